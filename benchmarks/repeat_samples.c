@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 struct copier {
     struct log_writer log;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi.h"
-#include "kernel/ranges.h"
+#include "kernel/memory/ranges.h"
 
 struct boot_channel {
     uint8_t shift, bits;

@@ -1,7 +1,7 @@
 /* Multiboot Specification 0.6.96, section 3.3: what QEMU's -kernel hands over. */
 #include "boot/boot.h"
 #include "boot/multiboot.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 
 #define HAS_COMMAND_LINE BIT(2)
 #define HAS_MODULES      BIT(3)

@@ -1,7 +1,7 @@
 /* Multiboot2 Specification 2.0, section 3.6: what GRUB hands over. */
 #include "boot/boot.h"
 #include "boot/multiboot.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 
 #define FRAMEBUFFER_RGB 1
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "abi.h"
-#include "kernel/ranges.h"
+#include "kernel/memory/ranges.h"
 
 struct uefi {
     struct range ram[384]; /* what the firmware gave up */

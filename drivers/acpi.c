@@ -1,6 +1,6 @@
 #include "drivers/acpi.h"
 
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 
 #define HEADER_BYTES         36
 #define ROOT_V1_BYTES        20

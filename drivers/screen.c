@@ -3,7 +3,7 @@
 
 #include "boot/boot.h"
 #include "kernel/console.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 
 #define GLYPH_WIDTH  8
 #define GLYPH_HEIGHT 16

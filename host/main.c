@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
-#include "host/command.h"
-#include "host/session.h"
+#include "host/plan/command.h"
+#include "host/session/session.h"
 
 static enum status dispatch(char **words, struct error *err)
 {

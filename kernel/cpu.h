@@ -1,7 +1,7 @@
 /* Each CPU's state. It shares an aligned block with the CPU's stacks, so SP finds it. */
 #pragma once
 
-#include "kernel/counters.h"
+#include "kernel/pmu/counters.h"
 #include "kernel/thread.h"
 
 #define STACK_BYTES (24 * KIB)

@@ -1,9 +1,9 @@
 /* Tasks. There are two: the monitor, and the job's. */
 #pragma once
 
-#include "kernel/files.h"
-#include "kernel/ranges.h"
-#include "kernel/space.h"
+#include "kernel/linux/files.h"
+#include "kernel/memory/ranges.h"
+#include "kernel/memory/space.h"
 
 #define MAP_AREA   UINT64_C(0x700000000000) /* where mmap looks first */
 #define STACK_TOP  UINT64_C(0x7ffffffff000)

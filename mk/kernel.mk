@@ -10,9 +10,9 @@ KERNEL_CFLAGS := $(BASE_CFLAGS) -Iarch/$(ARCH) -ffreestanding -fno-pie -fno-stac
 	-mgeneral-regs-only -fno-omit-frame-pointer -fno-asynchronous-unwind-tables \
 	-fno-unwind-tables -fno-strict-aliasing
 KERNEL_LDFLAGS := -static -z noexecstack -z max-page-size=4096 --build-id --no-warn-rwx-segments
-KERNEL_SOURCES := boot/boot.c $(wildcard kernel/*.[cS] arch/$(ARCH)/*.[cS])
+KERNEL_SOURCES := boot/boot.c $(shell find kernel arch/$(ARCH) -name '*.[cS]')
 include arch/$(ARCH)/arch.mk
-UNIT_SOURCES += kernel/ranges.c
+UNIT_SOURCES += kernel/memory/ranges.c
 KERNEL_OBJECTS := $(sort $(KERNEL_SOURCES:%=$(OUT)/kernel/%.o))
 
 $(OUT)/kernel/%.o: % Makefile mk/kernel.mk arch/$(ARCH)/arch.mk | $(SYSROOT_READY)

@@ -28,10 +28,10 @@ $(OUT)/monitor.elf: $(OUT)/monitor-symbols.elf
 	$(call say,GEN)
 	$(Q)$(CROSS)strip $< -o $@
 
-$(OUT)/monitor/builtin/%.o: $(OUT)/builtin/% user/monitor/embed.S
+$(OUT)/monitor/builtin/%.o: $(OUT)/builtin/% user/monitor/core/embed.S
 	$(call say,GEN)
 	$(Q)$(CROSS)strip --strip-debug $< -o $(@:.o=.bytes)
-	$(Q)$(CROSS)gcc -DFILE='"$(@:.o=.bytes)"' -DNAME='"builtin:$*"' -c user/monitor/embed.S -o $@
+	$(Q)$(CROSS)gcc -DFILE='"$(@:.o=.bytes)"' -DNAME='"builtin:$*"' -c user/monitor/core/embed.S -o $@
 
 $(OUT)/builtin/spin: user/builtin/spin.c
 	$(call say,CC)

@@ -30,7 +30,7 @@ $(BUILD)/viewers/package.json: tests/viewers/package.json
 	$(Q)cp $< $@ && npm install --prefix $(@D) --no-package-lock --ignore-scripts --loglevel error
 
 $(BUILD)/benchmarks/repeat_samples: $(patsubst %.c,$(BUILD)/host/%.o, \
-		benchmarks/repeat_samples.c lib/alloc.c lib/base64.c $(wildcard lib/log*.c))
+		benchmarks/repeat_samples.c lib/base/alloc.c lib/base/base64.c $(wildcard lib/log/*.c))
 	$(call say,LD)
 	$(Q)$(CC) $^ -ljansson -lz -o $@
 

@@ -5,7 +5,7 @@
  */
 #include "arm.h"
 #include "boot/boot.h"
-#include "kernel/space.h"
+#include "kernel/memory/space.h"
 
 #define ENTRIES      512
 #define EARLY_TABLES 96

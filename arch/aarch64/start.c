@@ -2,7 +2,7 @@
 #include "arm.h"
 #include "boot/boot.h"
 #include "boot/devicetree.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 
 #define CPACR_FP (UINT64_C(3) << 20)
 

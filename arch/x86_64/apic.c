@@ -3,7 +3,7 @@
 #include "boot/boot.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 #include "kernel/syscall.h"
 
 #define MSR_APIC_BASE 0x1bu

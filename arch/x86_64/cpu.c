@@ -1,7 +1,7 @@
 /* A CPU's control registers, and the state that a thread keeps in it. */
 #include "kernel/cpu.h"
 
-#include "kernel/space.h"
+#include "kernel/memory/space.h"
 #include "x86.h"
 
 #define CR0_RUNNING 0x80010033u /* paging, write protection, native x87 errors; caches on */

@@ -1,7 +1,7 @@
 /* What this CPU is, and what it says about its own activity. */
 #include "kernel/cpu.h"
 #include "kernel/syscall.h"
-#include "pmu.h"
+#include "pmu/pmu.h"
 
 #define MSR_SMI_COUNT  0x34u
 #define MSR_MICROCODE  0x8bu

@@ -5,7 +5,7 @@
 #include "drivers/acpi.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
-#include "kernel/space.h"
+#include "kernel/memory/space.h"
 #include "kernel/syscall.h"
 
 #define MADT_ENTRIES 44

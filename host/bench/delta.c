@@ -5,7 +5,7 @@
 #include "host/bench/series.h"
 #include "host/report/report.h"
 #include "lib/bench/statistics.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define SAME_WIDTH       0.98 /* a core to itself repeats its width more closely than this */
 #define SIBLING_SLOWDOWN 2.5

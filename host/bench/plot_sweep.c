@@ -4,7 +4,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/report.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define WIDTH  760
 #define HEIGHT 300

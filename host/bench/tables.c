@@ -4,7 +4,7 @@
 
 #include "host/bench/words.h"
 #include "host/report/report.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define BAR_CELLS 24
 #define FLAT      1.02 /* times the smallest figure: there is nothing to chart */

@@ -3,7 +3,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/format.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define WIDEST_MATRIX 16 /* CPUs; a wider one is shown as rows */
 

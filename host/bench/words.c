@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/report/report.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static __attribute__((format(printf, 2, 3))) void add_words(struct words *words, const char *format,
                                                             ...)

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "host/bench/text.h"
-#include "host/command.h"
-#include "host/paths.h"
+#include "host/plan/command.h"
+#include "host/plan/paths.h"
 #include "host/report/report.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static bool is_source(const char *path)
 {

@@ -5,9 +5,9 @@
 #include "host/bench/pairing.h"
 #include "host/bench/series.h"
 #include "host/bench/words.h"
-#include "host/command.h"
+#include "host/plan/command.h"
 #include "host/report/table.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define DEFAULT_NOISE "2%"
 

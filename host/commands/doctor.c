@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "abi.h"
-#include "host/command.h"
-#include "host/paths.h"
-#include "host/system.h"
-#include "host/target.h"
-#include "lib/alloc.h"
+#include "host/os/system.h"
+#include "host/plan/command.h"
+#include "host/plan/paths.h"
+#include "host/session/target.h"
+#include "lib/base/alloc.h"
 
 struct tool {
     const char *name; /* with '-' first, it follows the architecture's triple */

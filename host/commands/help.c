@@ -1,6 +1,6 @@
-#include "host/command.h"
 #include "host/manual/manual.h"
-#include "host/target.h"
+#include "host/plan/command.h"
+#include "host/session/target.h"
 
 static void print_overview(void)
 {

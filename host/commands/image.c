@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "host/command.h"
-#include "host/directories.h"
-#include "host/input.h"
-#include "host/paths.h"
+#include "host/os/directories.h"
+#include "host/os/input.h"
+#include "host/plan/command.h"
+#include "host/plan/paths.h"
 
 #define DEFAULT_WAIT_S 5
 

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/command.h"
-#include "host/event_files.h"
-#include "host/session.h"
-#include "lib/log.h"
+#include "host/plan/command.h"
+#include "host/plan/event_files.h"
+#include "host/session/session.h"
+#include "lib/log/log.h"
 
 static enum status describe(struct job *job, struct error *err)
 {

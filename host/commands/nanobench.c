@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "host/assemble.h"
-#include "host/command.h"
-#include "lib/log.h"
+#include "host/plan/assemble.h"
+#include "host/plan/command.h"
+#include "lib/log/log.h"
 
 /* Beyond the timeout, before the target counts as hung. */
 #define GRACE_SECONDS 10

@@ -1,4 +1,4 @@
-#include "host/command.h"
+#include "host/plan/command.h"
 
 static bool prepare(struct job *job, struct plan *plan, struct error *err)
 {

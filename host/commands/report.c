@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "host/command.h"
+#include "host/plan/command.h"
 #include "host/report/annotate.h"
 #include "host/report/describe.h"
 #include "host/symbols/cache.h"

@@ -1,5 +1,5 @@
-#include "host/command.h"
-#include "host/session.h"
+#include "host/plan/command.h"
+#include "host/session/session.h"
 
 static enum status run(struct job *job, struct error *err)
 {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "host/command.h"
+#include "host/plan/command.h"
 
 static bool prepare(struct job *job, struct plan *plan, struct error *err)
 {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "host/command.h"
-#include "lib/log.h"
+#include "host/plan/command.h"
+#include "lib/log/log.h"
 
 static void print_counts(struct view *view)
 {

@@ -1,7 +1,7 @@
 /* For an Arm board: the kernel, its initrd, and the menu that U-Boot's sysboot and pxe read. */
 #include "host/image/image.h"
-#include "host/input.h"
-#include "host/paths.h"
+#include "host/os/input.h"
+#include "host/plan/paths.h"
 
 bool image_write_board(const struct plan *plan, const char *directory, struct error *err)
 {

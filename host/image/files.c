@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "host/embed.h"
 #include "host/image/image.h"
-#include "host/input.h"
-#include "host/tool.h"
+#include "host/os/embed.h"
+#include "host/os/input.h"
+#include "host/os/tool.h"
 
 #define GRUB_COMMANDS "normal multiboot2 search test echo ls reboot"
 #define PACKAGES      "grub-common, grub-pc-bin, grub-efi-amd64-bin, mtools and xorriso"

@@ -1,7 +1,7 @@
 /* What `baremeter image` writes: one set of files, as a stick or as a directory for PXE. */
 #pragma once
 
-#include "host/plan.h"
+#include "host/plan/plan.h"
 
 #define IMAGE_HOME "baremeter" /* the directory of those files */
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "host/qemu.h"
-#include "host/system.h"
+#include "host/os/system.h"
+#include "host/targets/qemu_run.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 /* Linux names an Arm PMU for its architecture or its core: armv8_pmuv3_0, armv9_neoverse_v2. */

@@ -1,7 +1,7 @@
 /* Whether this host can give a guest its PMU. Each `why` has the cause and the remedy. */
 #pragma once
 
-#include "host/target.h"
+#include "host/session/target.h"
 
 /* A guest can run at all. */
 bool kvm_can_boot(const struct boot *boot, struct error *why);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "host/system.h"
+#include "host/os/system.h"
 
 #define ANSWER_S 30
 

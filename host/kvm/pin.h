@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* `count` of the CPUs that we may run on, as ints, the best first. NULL if there are fewer. */
 GArray *pin_choose(size_t count, struct error *err);

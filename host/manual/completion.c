@@ -1,7 +1,7 @@
 /* Completion for bash: the tables as variables, then the script that reads them. */
-#include "host/embed.h"
 #include "host/manual/manual.h"
-#include "host/target.h"
+#include "host/os/embed.h"
+#include "host/session/target.h"
 
 EMBED(completion_script, "host/manual/completion.bash");
 extern const char completion_script[];

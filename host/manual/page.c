@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "host/manual/manual.h"
-#include "host/target.h"
+#include "host/session/target.h"
 
 static const char opening[] =
     ".TH BAREMETER 1 \"\" \"baremeter " BAREMETER_VERSION "\"\n"

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/os/tool.h"
 #include "host/report/describe.h"
 #include "host/symbols/names.h"
-#include "host/tool.h"
 
 #define MARGIN 19 /* the width of a share and its count */
 

@@ -1,6 +1,6 @@
 #include "host/report/assets.h"
 
-#include "host/embed.h"
+#include "host/os/embed.h"
 
 EMBED(asset_flame_css, "host/report/assets/flame.css");
 EMBED(asset_flame_js, "host/report/assets/flame.js");

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static const struct source {
     const char *key, *name, *caveat;

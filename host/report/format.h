@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/report/rows.h"
-#include "lib/registry.h"
+#include "lib/base/registry.h"
 
 struct report_options {
     enum grouping by;

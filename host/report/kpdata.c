@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "host/report/rows.h"
-#include "lib/kprof.h"
-#include "lib/log.h"
+#include "lib/commands/kprof.h"
+#include "lib/log/log.h"
 
 #define CELL_TOTAL    0
 #define CELL_OUTSIDE  1

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "host/symbols/names.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static guint hash_stack(const void *key)
 {

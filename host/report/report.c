@@ -8,7 +8,7 @@
 
 #include "host/report/scopes.h"
 #include "host/symbols/names.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 struct report_loader {
     struct scopes *scopes[2]; /* the second charges inlined code to the function that holds it */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 #define REPORT_UNFINISHED (-1) /* the status of a job or boot whose last record is missing */
 

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "host/report/profile.h"
-#include "lib/alloc.h"
-#include "lib/kprof.h"
-#include "lib/log.h"
-#include "lib/log_order.h"
-#include "lib/sample_columns.h"
+#include "lib/base/alloc.h"
+#include "lib/commands/kprof.h"
+#include "lib/log/log.h"
+#include "lib/log/order.h"
+#include "lib/log/sample_columns.h"
 
 #define MAX_DEPTH   (2 * ABI_MAX_FRAMES) /* the kernel's frames, and those recovered here */
 #define MAX_SAMPLES (1ull << 48)         /* in one bucket: sums and products stay exact */

@@ -1,6 +1,6 @@
 #include "host/report/scopes.h"
 
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 struct scopes {
     bool fold_inlined;

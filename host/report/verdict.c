@@ -4,8 +4,8 @@
 
 #include "host/report/describe.h"
 #include "host/report/text.h"
-#include "lib/log.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
+#include "lib/log/log.h"
 
 #define TOP_ROWS 10
 

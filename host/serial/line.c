@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/command.h"
+#include "host/plan/command.h"
 #include "host/serial/progress.h"
-#include "lib/log.h"
-#include "lib/service.h"
+#include "lib/log/log.h"
+#include "lib/serial/service.h"
 
 #define ESCAPE            0x1b
 #define TEXT_BYTES        400

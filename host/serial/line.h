@@ -1,8 +1,8 @@
 /* The tool's end of a serial line: finds the machine, and exchanges messages with it. */
 #pragma once
 
-#include "host/capture.h"
-#include "lib/link.h"
+#include "host/session/capture.h"
+#include "lib/serial/link.h"
 
 struct line {
     int fd; /* does not block */

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <zstd.h>
 
-#include "host/directories.h"
-#include "host/input.h"
-#include "lib/executable.h"
-#include "lib/moves.h"
+#include "host/os/directories.h"
+#include "host/os/input.h"
+#include "lib/base/executable.h"
+#include "lib/serial/moves.h"
 
 #define DIGEST_DIGITS 32
 #define CACHE_PART    "sent"

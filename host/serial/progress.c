@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "host/command.h"
+#include "host/plan/command.h"
 
 #define BAR_CELLS 24
 

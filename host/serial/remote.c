@@ -7,8 +7,8 @@
 #include "host/serial/pack.h"
 #include "host/serial/request.h"
 #include "host/serial/upload.h"
-#include "lib/alloc.h"
-#include "lib/log.h"
+#include "lib/base/alloc.h"
+#include "lib/log/log.h"
 
 #define DEFAULT_BAUD 115200
 

@@ -1,7 +1,7 @@
 /* Runs jobs on a machine that is already booted, for the targets that reach one. */
 #pragma once
 
-#include "host/target.h"
+#include "host/session/target.h"
 
 /* A target's usable(): refuses the options that only a boot can honour. */
 bool remote_usable(const struct boot *boot, struct error *why);

@@ -1,8 +1,8 @@
-/* The requests of lib/service.h, and their replies. */
+/* The requests of lib/serial/service.h, and their replies. */
 #pragma once
 
 #include "host/serial/line.h"
-#include "lib/service.h"
+#include "lib/serial/service.h"
 
 /* `texts` ends with NULL. It may be NULL, as may `rest`. */
 GBytes *request_new(enum service_message kind, const char *const *texts, GBytes *rest);

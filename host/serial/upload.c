@@ -4,12 +4,12 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "host/command.h"
-#include "host/input.h"
-#include "host/paths.h"
+#include "host/os/input.h"
+#include "host/plan/command.h"
+#include "host/plan/paths.h"
 #include "host/serial/pack.h"
 #include "host/serial/request.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 /* What may stay on the machine besides the plan's files. */
 #define SPARE_FILES        32

@@ -7,8 +7,8 @@
 #include <glib/gstdio.h>
 #include <zlib.h>
 
-#include "host/directories.h"
-#include "host/input.h"
+#include "host/os/directories.h"
+#include "host/os/input.h"
 
 /* What `objcopy --only-keep-debug` leaves of an executable. */
 static bool lacks_code(Elf *file)

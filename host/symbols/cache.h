@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* Both keep the fuller copy where one with that ID is there already. Failing costs only names. */
 bool symbols_remember(const char *path, struct error *err);

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define WORD_BYTES 8
 

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/os/write_all.h"
 #include "host/serial/remote.h"
-#include "host/write_all.h"
 
 #define GRACE_MS 2000
 

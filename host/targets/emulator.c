@@ -1,7 +1,7 @@
 /* QEMU with the PMU model of emulator/, whose script builds and caches it. */
-#include "host/paths.h"
-#include "host/qemu.h"
-#include "host/tool.h"
+#include "host/os/tool.h"
+#include "host/plan/paths.h"
+#include "host/targets/qemu_run.h"
 
 #define DEFAULT_PART "intel"
 

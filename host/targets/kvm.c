@@ -1,9 +1,9 @@
 /* QEMU on this host's own CPU, with the PMU that KVM makes of the host's. */
-#include "host/command.h"
 #include "host/kvm/checks.h"
 #include "host/kvm/pin.h"
-#include "host/process.h"
-#include "host/qemu.h"
+#include "host/plan/command.h"
+#include "host/session/process.h"
+#include "host/targets/qemu_run.h"
 
 static bool usable(const struct boot *boot, struct error *why)
 {

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "host/memory_file.h"
-#include "host/paths.h"
-#include "host/process.h"
-#include "host/target.h"
+#include "host/os/memory_file.h"
+#include "host/plan/paths.h"
+#include "host/session/process.h"
+#include "host/session/target.h"
 
 static bool usable(const struct boot *boot, struct error *why)
 {

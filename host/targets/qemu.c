@@ -1,4 +1,4 @@
-#include "host/qemu.h"
+#include "host/targets/qemu_run.h"
 
 static bool run(const struct boot *boot, struct capture *capture, struct error *err)
 {

@@ -7,8 +7,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "host/os/system.h"
 #include "host/serial/remote.h"
-#include "host/system.h"
 
 static bool usable(const struct boot *boot, struct error *why)
 {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 #define FLAT       1.25 /* a stretch stays within this much of its first cost, over a doubling */
 #define WITNESSES  3

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/sort.h"
+#include "lib/base/alloc.h"
+#include "lib/base/sort.h"
 
 #define TAIL 0.025
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 
 #define FORMS "such as 1,2,5 or 4K..1M or 1..1000*10 or 0..64+8 or 4K..1M/4"
 

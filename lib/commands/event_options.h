@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/events/events.h"
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 /* --events PATH */
 extern const struct option_spec event_file_options[];

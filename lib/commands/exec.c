@@ -1,4 +1,4 @@
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 static const struct command exec = {
     .name = "exec",

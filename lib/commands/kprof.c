@@ -1,4 +1,4 @@
-#include "lib/kprof.h"
+#include "lib/commands/kprof.h"
 
 #include <string.h>
 

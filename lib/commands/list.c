@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/commands/event_options.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static const struct option_spec options[] = {
     {"pmu", 0, OPTION_TEXT, "NAME", "a libpfm4 PMU, such as skl, in place of the target's", 0, 0},

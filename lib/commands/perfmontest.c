@@ -1,4 +1,4 @@
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 static const struct option_spec options[] = {
     {"period", 'c', OPTION_NUMBER, "PERIOD", "cycles a sample (default 250000)", 1, 0},

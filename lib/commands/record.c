@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "lib/commands/event_options.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 static const struct option_spec options[] = {
     {"event", 'e', OPTION_TEXT, "EVENT", "the event to sample (default cycles)", 0, 0},

@@ -1,5 +1,5 @@
 #include "abi.h"
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 static const struct option_spec options[] = {
     {"cpu", 0, OPTION_NUMBER, "N", "test this CPU (default: the first of each core type)", 0,

@@ -1,7 +1,7 @@
 /* Chooses the tables for a CPU. */
 #include <stdlib.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/internal.h"
 
 /* The first also serves a CPU that none knows. */

@@ -1,7 +1,7 @@
 /* Names that an architecture defines for all its cores. libpfm4's table for a core comes first. */
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/internal.h"
 
 static void encode(const struct event_detail *common, struct event *event)

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #include "abi.h"
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 #define EVENT_EFFICIENT_CORE   0x20 /* a core_type */
 #define EVENT_PERFORMANCE_CORE 0x40

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/events/internal.h"
-#include "lib/log.h"
-#include "lib/text.h"
+#include "lib/log/log.h"
 
 #define TABLE_KEY "baremeter-table" /* added to each entry: the name of its file */
 

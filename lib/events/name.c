@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/number.h"
 #include "lib/events/internal.h"
-#include "lib/number.h"
 
 #define MAX_NAME_BYTES 1024
 

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/events/internal.h"
-#include "lib/text.h"
 
 /* The first `wanted` outside quotes, and outside braces and slashes unless it is one; or NULL. */
 static char *find_outside(char *text, char wanted)

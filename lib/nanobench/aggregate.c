@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/sort.h"
 #include "lib/nanobench/nanobench.h"
-#include "lib/sort.h"
 
 enum aggregate nanobench_aggregate_of(const struct job *job)
 {

@@ -6,9 +6,9 @@
 
 #include <stddef.h>
 
+#include "lib/base/registry.h"
 #include "lib/events/events.h"
 #include "lib/nanobench/request.h"
-#include "lib/registry.h"
 
 /* A line of -fixed_counters after the ticks: a generic event, or else a register. */
 struct fixed_line {

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/job.h"
+#include "lib/base/text.h"
+#include "lib/job/job.h"
 #include "lib/nanobench/arch.h"
-#include "lib/text.h"
 
 REGISTRY(nanobench_arches, nanobench_arch);
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "lib/job.h"
+#include "lib/job/job.h"
 #include "lib/nanobench/request.h"
 
 /* The default --timeout. The emulator's second is 10^9 instructions, and takes several real ones.

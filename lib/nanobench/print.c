@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "lib/log/log.h"
 #include "lib/nanobench/nanobench.h"
-#include "lib/text.h"
 
 char *nanobench_name(const struct job *job)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/text.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 
 #define DIGITS        "0123456789"
 #define CONTEXT_BYTES 40

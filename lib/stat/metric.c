@@ -5,8 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
+#include "lib/base/alloc.h"
+#include "lib/log/log.h"
 #include "lib/stat/stat.h"
 
 #define MEAN      SIZE_MAX /* in place of a run's number */

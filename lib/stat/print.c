@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "lib/log/log.h"
 #include "lib/stat/stat.h"
-#include "lib/text.h"
 
 #define NOT_SUPPORTED "<not supported>"
 

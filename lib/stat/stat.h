@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "lib/events/events.h"
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 #define STAT_ELAPSED "elapsed" /* the name of the last value */
 

@@ -1,9 +1,9 @@
 /* What the monitor is handed: the same bytes as a cpio archive, and as an executable. */
 #include <string.h>
 
-#include "lib/executable.h"
+#include "lib/base/executable.h"
 #include "tests/fuzz/fuzz.h"
-#include "user/monitor/files.h"
+#include "user/monitor/core/files.h"
 
 static void read_name(void *total, const char *name, uint64_t start, uint64_t length)
 {

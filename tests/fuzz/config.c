@@ -1,8 +1,8 @@
 /* nanobench's inputs: the same bytes as a -config file, an -msr_config file and a snippet. */
 #include <stdlib.h>
 
-#include "lib/alloc.h"
-#include "lib/job.h"
+#include "lib/base/alloc.h"
+#include "lib/job/job.h"
 #include "lib/nanobench/source.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,5 +1,5 @@
 /* A job file. What the host writes of a job must parse back to the same job. */
-#include "lib/job.h"
+#include "lib/job/job.h"
 
 #include <stdlib.h>
 #include <string.h>

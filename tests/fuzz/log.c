@@ -2,13 +2,13 @@
  * A capture, through every report and compare. No mutation would get past a CRC or zlib, so each
  * line that is JSON is also framed afresh, with each column that is a list of numbers coded.
  */
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #include "host/bench/delta.h"
 #include "host/bench/pairing.h"
 #include "host/bench/series.h"
 #include "host/report/format.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 #include "tests/fuzz/fuzz.h"
 
 REGISTRY(report_formats, report_format);

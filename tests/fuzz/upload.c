@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/link.h"
-#include "lib/moves.h"
+#include "lib/serial/link.h"
+#include "lib/serial/moves.h"
 #include "tests/fuzz/fuzz.h"
 
 #define HEAD_BYTES 4

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/bench/levels.h"
 #include "lib/bench/passes.h"
 #include "lib/bench/statistics.h"

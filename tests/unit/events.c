@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/events.h"
 
 #define FIXED(n)    EVENT_SLOT(ABI_SLOT_FIXED + (n))

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "lib/link.h"
+#include "lib/serial/link.h"
 
 #define CHAR_NS    86806 /* ten bits */
 #define FIFO_BYTES 16

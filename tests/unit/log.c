@@ -4,13 +4,13 @@
 #include <stddef.h>
 
 #include <cmocka.h>
-#undef fail /* lib/error.h has one too */
+#undef fail /* lib/base/error.h has one too */
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
-#include "lib/text.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "lib/log/log.h"
 
 static void on_record(void *context, const char *type, json_t *record)
 {

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/base64.h"
-#include "lib/log_order.h"
+#include "lib/base/alloc.h"
+#include "lib/base/base64.h"
+#include "lib/log/order.h"
 
 static void base64_has_the_standards_examples(void **state)
 {

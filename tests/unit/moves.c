@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "lib/moves.h"
+#include "lib/serial/moves.h"
 
 #define BYTES 20000
 

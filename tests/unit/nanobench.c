@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/nanobench/nanobench.h"
 #include "lib/nanobench/source.h"
 #include "lib/nanobench/x86_64/x86_64.h"
-#include "lib/text.h"
 
 static struct error err;
 static struct config config;

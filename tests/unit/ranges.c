@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "kernel/ranges.h"
+#include "kernel/memory/ranges.h"
 
 #define ADDRESSES 200
 

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/files.h"
-#include "user/monitor/machine.h"
-#include "user/monitor/monitor.h"
-#include "user/monitor/outlets.h"
-#include "user/monitor/screen.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/console/outlets.h"
+#include "user/monitor/console/screen.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/machine.h"
+#include "user/monitor/core/monitor.h"
 
 #define DEFAULT_JOB "record -n 2000 builtin:spin"
 #define SPACES      " \t\r\n"

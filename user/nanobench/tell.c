@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "lib/wire.h"
+#include "lib/channel/wire.h"
 
 static char pending[4096];
 static size_t pending_bytes;

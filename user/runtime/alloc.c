@@ -1,6 +1,6 @@
 #include "user/runtime/alloc.h"
 
-#include "lib/wire.h"
+#include "lib/channel/wire.h"
 
 static void *checked(void *memory)
 {

@@ -2,14 +2,14 @@
  * The line to the monitor. docs/api.md has the protocol.
  *
  * A request is one line, "VERB WORD...", and gets one line back: "ok WORD..." or "error SENTENCE".
- * A verb registers itself in the monitor with CHANNEL_VERB (user/monitor/task.h), and answers
+ * A verb registers itself in the monitor with CHANNEL_VERB (user/monitor/task/task.h), and answers
  * through user/monitor/verbs/reply.h.
  */
 #pragma once
 
 #include <stdbool.h>
 
-#include "lib/wire.h"
+#include "lib/channel/wire.h"
 #include "user/runtime/error.h"
 
 /* False for a program that runs on Linux by itself. */

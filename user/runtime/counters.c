@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/events/events.h"
-#include "lib/source_name.h"
+#include "lib/log/source_name.h"
 #include "user/runtime/error.h"
 
 __thread struct baremeter_thread baremeter_this_thread;

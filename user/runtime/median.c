@@ -1,6 +1,6 @@
 #include "user/runtime/median.h"
 
-#include "lib/sort.h"
+#include "lib/base/sort.h"
 
 double bmrt_median(double *figures, size_t count)
 {

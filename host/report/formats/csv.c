@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "host/report/format.h"
-#include "lib/text.h"
+#include "lib/base/text.h"
 
 #define HEADER                                                                                     \
     "job,kind,name,parameter,cpu,metric,value,unit,source,estimated,unsupported,"                  \

@@ -1,7 +1,7 @@
 /* Google Benchmark's JSON, as its compare.py and CI dashboards read it. */
 #include "host/bench/series.h"
 #include "host/report/describe.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define SCHEMA_VERSION 1
 

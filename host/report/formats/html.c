@@ -2,7 +2,7 @@
 #include "host/report/assets.h"
 #include "host/report/describe.h"
 #include "host/report/flame.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 #define DEFAULT_TOP     500
 #define FEWEST_FOR_LIST 3

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "host/report/describe.h"
-#include "lib/log.h"
+#include "lib/log/log.h"
 
 /* A record's members, less what only the log needs. */
 static json_t *members_of(const json_t *record)

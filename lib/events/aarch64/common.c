@@ -1,7 +1,7 @@
 /* The events that mean the same on every PMUv3: Arm ARM, "Common event numbers". */
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/aarch64/aarch64.h"
 
 const struct event_detail arm_common_events[] = {

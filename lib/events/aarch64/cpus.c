@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/aarch64/aarch64.h"
 
 #define MIDR(implementer, part) ((uint32_t)(implementer) << 24 | 0xfu << 16 | (part) << 4)

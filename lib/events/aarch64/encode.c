@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "lib/base/number.h"
 #include "lib/events/aarch64/aarch64.h"
-#include "lib/number.h"
 
 #define LAST_NUMBER       0xffff
 #define LAST_NUMBER_PMUV3 0x3ff /* before version 3.1 */

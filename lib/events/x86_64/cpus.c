@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
 /* Family 6, by the model numbers of Linux's intel-family.h. */

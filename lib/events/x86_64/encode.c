@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
 #define COMMON_BITS (SELECT_CODE | SELECT_EDGE | SELECT_INVERT | SELECT_CMASK)

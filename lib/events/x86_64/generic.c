@@ -1,7 +1,7 @@
 /* The events that Linux counts for perf's generic names (arch/x86/events/{intel,amd}/core.c). */
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
 #define HASWELL_ON (HASWELL | BROADWELL | SKYLAKE | ICELAKE | GOLDEN | LION)

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/number.h"
 #include "lib/events/x86_64/x86_64.h"
-#include "lib/log.h"
-#include "lib/number.h"
+#include "lib/log/log.h"
 
 #define MAX_NUMBERS 32
 

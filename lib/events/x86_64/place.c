@@ -4,7 +4,7 @@
  */
 #include <inttypes.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
 #define FIXED(n)    EVENT_SLOT(ABI_SLOT_FIXED + (n))

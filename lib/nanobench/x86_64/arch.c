@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
+#include "lib/base/text.h"
 #include "lib/nanobench/x86_64/x86_64.h"
-#include "lib/text.h"
 
 #define MSR_MPERF 0xe7
 #define MSR_APERF 0xe8

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/nanobench/x86_64/x86_64.h"
 
 #define BLANKS " \t"

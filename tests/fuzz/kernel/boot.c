@@ -12,7 +12,7 @@
 #include "boot/multiboot.h"
 #include "drivers/acpi.h"
 #include "drivers/aml.h"
-#include "kernel/memory.h"
+#include "kernel/memory/frames.h"
 #include "tests/fuzz/fuzz.h"
 
 #define INPUT        0x100

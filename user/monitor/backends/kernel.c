@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "user/monitor/backend.h"
+#include "user/monitor/core/backend.h"
 
 static bool checked(long result, struct error *err)
 {

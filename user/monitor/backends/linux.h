@@ -1,7 +1,7 @@
 /* The monitor as a process of Linux. Its CPU n is the n-th that the process may run on. */
 #pragma once
 
-#include "user/monitor/backend.h"
+#include "user/monitor/core/backend.h"
 
 /* linux_machine.c */
 void linux_describe(struct abi_machine *machine);

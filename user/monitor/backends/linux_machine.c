@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "baremeter.h"
+#include "lib/base/text.h"
 #include "lib/events/events.h"
-#include "lib/text.h"
 #include "user/monitor/backends/linux.h"
 #include "user/runtime/perf_counters.h"
 

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "baremeter.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "user/monitor/backends/linux.h"
 
 #define STREAMS   3 /* in the order of enum abi_stream */

@@ -3,7 +3,7 @@
 
 #include "lib/bench/passes.h"
 #include "lib/bench/protocol.h"
-#include "user/monitor/task.h"
+#include "user/monitor/task/task.h"
 
 /* One quantity of a point. */
 struct bench_value {

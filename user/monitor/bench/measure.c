@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "baremeter/bench.h"
-#include "lib/alloc.h"
-#include "user/monitor/backend.h"
+#include "lib/base/alloc.h"
 #include "user/monitor/bench/bench.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 
 #define MS UINT64_C(1000000)
 

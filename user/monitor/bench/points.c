@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "baremeter/bench.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/bench/sweep.h"
-#include "user/monitor/backend.h"
 #include "user/monitor/bench/bench.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 
 static void add_point(struct benchmark *benchmark, int64_t parameter, uint32_t cpu, int64_t threads)
 {

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/alloc.h"
-#include "lib/text.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "user/monitor/bench/bench.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/verbs/reply.h"
 
 const struct task_hooks bench_hooks = {0};

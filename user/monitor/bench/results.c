@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "baremeter/bench.h"
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/bench/levels.h"
 #include "lib/bench/statistics.h"
 #include "user/monitor/bench/bench.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/monitor.h"
 
 static json_t *text_or_none(const char *text)
 {

@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/text.h"
-#include "user/monitor/backend.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "user/monitor/bench/bench.h"
-#include "user/monitor/catalog.h"
-#include "user/monitor/files.h"
-#include "user/monitor/machine.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/catalog.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/machine.h"
+#include "user/monitor/core/monitor.h"
 
 #define SUITE             "builtin:suite"
 #define SUITE_STACK_BYTES (256 << 10) /* our kernel zeroes all of it, for each task */

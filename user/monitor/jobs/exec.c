@@ -1,5 +1,5 @@
-#include "user/monitor/monitor.h"
-#include "user/monitor/task.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/task/task.h"
 
 static enum status run(const struct job *job, struct error *err)
 {

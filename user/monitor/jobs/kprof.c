@@ -1,6 +1,6 @@
-#include "user/monitor/kprof.h"
+#include "user/monitor/kprof/kprof.h"
 
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/monitor.h"
 
 static enum status run(const struct job *job, struct error *err)
 {

@@ -1,9 +1,9 @@
 /* `list` and `encode`, for the CPU under test. */
 #include <stdlib.h>
 
-#include "lib/text.h"
-#include "user/monitor/catalog.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/text.h"
+#include "user/monitor/core/catalog.h"
+#include "user/monitor/core/monitor.h"
 
 static struct event_catalog *choose_catalog(const struct job *job, struct error *err)
 {

@@ -1,9 +1,9 @@
 /* `nanobench`: has a task of its own measure one snippet, and logs the result. */
 #include <stdlib.h>
 
-#include "lib/text.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/text.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
 
 #define RUNNER_STACK_BYTES (128 << 10)

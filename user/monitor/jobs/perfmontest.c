@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/monitor.h"
-#include "user/monitor/sampler.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/record/sampler.h"
 
 #define DEFAULT_PERIOD  250000
 #define DEFAULT_SAMPLES 10000

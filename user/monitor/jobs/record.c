@@ -1,6 +1,6 @@
-#include "user/monitor/hot_list.h"
-#include "user/monitor/monitor.h"
-#include "user/monitor/sampler.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/kprof/hot_list.h"
+#include "user/monitor/record/sampler.h"
 #include "user/monitor/serve/port.h"
 
 /* Only a tool is listened to, since a person's keys may be the next job. */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/selftest/checks.h"
 #include "user/monitor/selftest/tap.h"
 

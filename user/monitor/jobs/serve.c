@@ -1,8 +1,8 @@
 /* Waits for work on the serial port, from the tool or from a person. */
 #include <string.h>
 
-#include "user/monitor/machine.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/machine.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/serve/port.h"
 #include "user/monitor/serve/requests.h"
 #include "user/monitor/serve/terminal.h"

@@ -2,14 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "lib/channel/wire.h"
 #include "lib/stat/stat.h"
-#include "lib/text.h"
-#include "lib/wire.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/catalog.h"
-#include "user/monitor/monitor.h"
-#include "user/monitor/task.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/catalog.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/task/task.h"
 
 struct stat_job {
     const struct job *job;

@@ -1,8 +1,8 @@
 /* Chooses the lines of the output: the fixed ones, the config file's, -e's, then the MSRs. */
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/catalog.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/catalog.h"
 #include "user/monitor/nanobench/snippet.h"
 
 #define CORE_CYCLES "Core cycles"

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
+#include "lib/base/alloc.h"
+#include "lib/log/log.h"
 #include "user/monitor/nanobench/snippet.h"
 #include "user/monitor/verbs/reply.h"
 

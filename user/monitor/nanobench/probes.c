@@ -1,7 +1,7 @@
 /* Shares the lines out over rounds. Fixed lines come first, and each MSR has a round to itself. */
 #include <stdlib.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "user/monitor/nanobench/snippet.h"
 
 struct builder {

@@ -1,9 +1,9 @@
 /* Turns a job's options into the runner's request, if the machine has room for that. */
 #include <inttypes.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/files.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
 
 #define MIB            (UINT64_C(1) << 20)

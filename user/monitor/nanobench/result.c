@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
 
 #define MAX_LOGGED_RUNS 1000

@@ -3,7 +3,7 @@
 
 #include "lib/nanobench/arch.h"
 #include "lib/nanobench/nanobench.h"
-#include "user/monitor/task.h"
+#include "user/monitor/task/task.h"
 
 enum line_kind {
     LINE_EVENT,

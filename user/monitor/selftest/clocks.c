@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "user/monitor/machine.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/machine.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/selftest/checks.h"
 #include "user/monitor/selftest/tap.h"
 #include "user/monitor/selftest/trial.h"

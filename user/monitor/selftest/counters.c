@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "lib/events/events.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/selftest/checks.h"
 #include "user/monitor/selftest/tap.h"
 #include "user/monitor/selftest/trial.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "lib/events/events.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/selftest/checks.h"
 #include "user/monitor/selftest/tap.h"
 #include "user/monitor/selftest/trial.h"

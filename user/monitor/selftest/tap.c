@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "lib/alloc.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/monitor.h"
 
 #define LINE_BYTES 1024
 

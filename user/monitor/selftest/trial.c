@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/events/events.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/files.h"
-#include "user/monitor/monitor.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/monitor.h"
 
 #define PROGRAM     "builtin:selftest"
 #define RECORDS     8192

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 #include "user/builtin/selftest.h"
 
 #define TURN_INSTRUCTIONS 2 /* of SELFTEST_LOOP */

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <time.h>
 
-#include "lib/link.h"
-#include "lib/service.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/monitor.h"
+#include "lib/serial/link.h"
+#include "lib/serial/service.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 
 #define SECOND UINT64_C(1000000000)
 /* The tool may be compressing a large file, or be held up by a pager. */

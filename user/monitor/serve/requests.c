@@ -6,13 +6,13 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "lib/alloc.h"
-#include "lib/link.h"
-#include "lib/service.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "lib/serial/link.h"
+#include "lib/serial/service.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/serve/port.h"
 #include "user/monitor/serve/uploads.h"
-#include "user/monitor/task.h"
+#include "user/monitor/task/task.h"
 
 /* What is left of a request. A NUL follows it. */
 struct request {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "lib/frame.h"
-#include "lib/service.h"
-#include "user/monitor/backend.h"
-#include "user/monitor/monitor.h"
+#include "lib/serial/frame.h"
+#include "lib/serial/service.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/serve/uploads.h"
 
 #define CONTROL(letter) ((letter) - '@')

@@ -6,12 +6,12 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "lib/alloc.h"
-#include "lib/log.h"
-#include "lib/moves.h"
-#include "lib/service.h"
-#include "user/monitor/files.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "lib/log/log.h"
+#include "lib/serial/moves.h"
+#include "lib/serial/service.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/monitor.h"
 
 struct upload {
     struct upload *next; /* a later one */

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lib/error.h"
+#include "lib/base/error.h"
 
 /* Adds `monitor` and `files` to the reply to REQUEST_HELLO. */
 void uploads_describe(json_t *hello);

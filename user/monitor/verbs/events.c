@@ -1,10 +1,10 @@
 /* Resolves and schedules a task's own events. */
 #include <inttypes.h>
 
-#include "lib/alloc.h"
-#include "lib/text.h"
-#include "user/monitor/catalog.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "user/monitor/core/catalog.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/verbs/reply.h"
 
 /* Kept while the task lives, since event files are slow to load. */

@@ -1,7 +1,7 @@
 /* Runs a `kprof` job for a task, which sends the rest of its line as one word. */
-#include "user/monitor/kprof.h"
+#include "user/monitor/kprof/kprof.h"
 
-#include "lib/alloc.h"
+#include "lib/base/alloc.h"
 #include "user/monitor/verbs/reply.h"
 
 static void control(struct task *task, const char *text)

@@ -1,6 +1,6 @@
 /* Logs the totals of a task's measurement groups. */
-#include "lib/alloc.h"
-#include "user/monitor/monitor.h"
+#include "lib/base/alloc.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/verbs/reply.h"
 
 /* NULL if it is malformed. */

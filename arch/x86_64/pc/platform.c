@@ -1,0 +1,26 @@
+/* The PC around the CPU: its screen, its firmware's tables, its serial port and its clock. */
+#include "boot/boot.h"
+#include "drivers/acpi.h"
+#include "drivers/screen.h"
+#include "kernel/memory/frames.h"
+#include "x86.h"
+
+#define EBDA_SEGMENT_AT 0x40e
+#define BIOS_AREA       0xe0000
+
+static void find_acpi(void)
+{
+    if (acpi_use(boot.acpi_root))
+        return;
+    const uint16_t *const segment = memory_map(EBDA_SEGMENT_AT, sizeof *segment, 0);
+    if (!acpi_search((uint64_t)*segment << 4, KIB))
+        acpi_search(BIOS_AREA, MIB - BIOS_AREA);
+}
+
+void arch_platform_init(void)
+{
+    screen_init();
+    find_acpi();
+    serial_find();
+    tsc_init();
+}

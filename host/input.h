@@ -1,8 +1,0 @@
-/* Reads the files that a user names, which may be pipes. "-" is standard input. */
-#pragma once
-
-#include <glib.h>
-
-#include "lib/error.h"
-
-GBytes *input_read(const char *path, struct error *err);

@@ -1,0 +1,86 @@
+/* The files of a boot, and the archive that carries them. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/stat.h>
+
+#include "host/os/input.h"
+#include "host/plan/plan.h"
+
+bool plan_check_input(const struct plan *plan, const char *path, struct error *err)
+{
+    const char *output = job_text(plan->options, "output", "");
+    struct stat in, out;
+    return stat(path, &in) || stat(output, &out) || !S_ISREG(in.st_mode) ||
+           in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
+           fail(err, "-o %s would overwrite one of the inputs", output);
+}
+
+struct plan_file *plan_put(struct plan *plan, const char *path, GBytes *data)
+{
+    struct plan_file *file = g_new(struct plan_file, 1);
+    *file = (struct plan_file){.path = g_strdup(path), .data = data};
+    g_ptr_array_add(plan->files, file);
+    g_hash_table_insert(plan->by_path, file->path, file);
+    return file;
+}
+
+bool plan_add_file(struct plan *plan, const char *path, struct error *err)
+{
+    struct plan_file *file = g_hash_table_lookup(plan->by_path, path);
+    if (file) {
+        file->executable = false;
+        return true;
+    }
+    GBytes *data = plan_check_input(plan, path, err) ? input_read(path, err) : NULL;
+    return data && plan_put(plan, path, data);
+}
+
+const char *plan_add_bytes(struct plan *plan, const char *name, GBytes *data)
+{
+    g_autofree char *path = g_strdup_printf("built:%u/%s", plan->files->len, name);
+    return plan_put(plan, path, data)->path;
+}
+
+static la_ssize_t append(struct archive *archive, void *out, const void *bytes, size_t size)
+{
+    (void)archive;
+    g_string_append_len(out, bytes, (gssize)size);
+    return (la_ssize_t)size;
+}
+
+static GString *write_archive(const struct plan *plan)
+{
+    GString *out = g_string_new(NULL);
+    struct archive *archive = archive_write_new();
+    archive_write_set_format_cpio_newc(archive);
+    archive_write_set_bytes_per_block(archive, 0);
+    archive_write_open(archive, out, NULL, append, NULL);
+
+    for (size_t i = 0; i < plan->files->len; i++) {
+        const struct plan_file *file = plan->files->pdata[i];
+        size_t size;
+        const void *bytes = g_bytes_get_data(file->data, &size);
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_copy_pathname(entry, file->path);
+        archive_entry_set_mode(entry, AE_IFREG | 0644);
+        archive_entry_set_nlink(entry, 1);
+        archive_entry_set_size(entry, (la_int64_t)size);
+        archive_write_header(archive, entry);
+        archive_write_data(archive, bytes, size);
+        archive_entry_free(entry);
+    }
+    archive_write_free(archive);
+    return out;
+}
+
+GBytes *plan_archive(const struct plan *plan)
+{
+    return g_string_free_to_bytes(write_archive(plan));
+}
+
+GBytes *plan_module(const struct plan *plan, size_t first)
+{
+    g_autoptr(GBytes) jobs = plan_job_text(plan, first);
+    return g_string_free_to_bytes(g_string_append_len(
+        write_archive(plan), g_bytes_get_data(jobs, NULL), (gssize)g_bytes_get_size(jobs)));
+}

@@ -1,0 +1,74 @@
+/*
+ * Address spaces: four levels of 512 entries, level 0 being the 4 KiB pages.
+ *
+ * The kernel never touches a task's address directly. It walks the tables, so a bad pointer is an
+ * error and never a fault. The long loops here let the job park.
+ */
+#pragma once
+
+#include "kernel/memory/frames.h"
+
+struct space {
+    uint64_t root;   /* physical */
+    bool privileged; /* its task runs in the kernel's ring */
+};
+
+extern struct space kernel_space;
+
+static inline uint64_t level_bytes(unsigned level)
+{
+    return PAGE_BYTES << 9 * level;
+}
+
+static inline uint64_t next_entry(uint64_t address, unsigned level)
+{
+    return align_down(address, level_bytes(level)) + level_bytes(level);
+}
+
+/* The entry at which the walk to `address` ends: a page, or 0. It maps level_bytes(*level). */
+static ALWAYS_INLINE uint64_t *space_entry(const struct space *space, uint64_t address,
+                                           unsigned *level)
+{
+    uint64_t table = space->root;
+#pragma GCC unroll 3
+    for (*level = 3; *level > 0; --*level) {
+        uint64_t *const entry = (uint64_t *)physical(table) + address / level_bytes(*level) % 512;
+        if (!entry_is_table(*entry))
+            return entry;
+        table = entry_address(*entry);
+    }
+    return (uint64_t *)physical(table) + address / PAGE_BYTES % 512;
+}
+
+/* The kernel's pointer to a task's byte, or NULL unless it has the `needed` MAP_* flags. */
+static ALWAYS_INLINE void *space_peek(const struct space *space, uint64_t address, unsigned needed)
+{
+    if (address >= USER_END)
+        return NULL;
+    unsigned level;
+    const uint64_t entry = *space_entry(space, address, &level);
+    if (!entry || (entry_flags(entry) & needed) != needed)
+        return NULL;
+    return physical(entry_address(entry) + address % level_bytes(level));
+}
+
+uint64_t table_new(void);
+bool space_create(struct space *space);
+void space_destroy(struct space *space);
+
+/* Maps one page unless something is there. Returns the size of what is there now, or 0. */
+uint64_t space_set(struct space *space, uint64_t address, uint64_t frame, unsigned level,
+                   unsigned flags);
+
+/* Gives `flags` to the range, and zeroed memory to its gaps unless MAP_READ is off. */
+bool space_populate(struct space *space, uint64_t start, uint64_t end, unsigned flags);
+void space_unmap(struct space *space, uint64_t start, uint64_t end);
+bool space_move(struct space *space, uint64_t from, uint64_t to, uint64_t size);
+void space_zero(const struct space *space, uint64_t start, uint64_t end);
+
+/* Whether a large page reaches across the address, so that no range can end there. */
+bool space_splits_page(const struct space *space, uint64_t address);
+
+/* Copies between spaces, NULL being the kernel's own pointers. False at a bad address. */
+bool space_copy(const struct space *to_space, uint64_t to, const struct space *from_space,
+                uint64_t from, uint64_t size);

@@ -1,0 +1,239 @@
+#include "kernel/pmu/counters.h"
+
+#include "kernel/clock.h"
+#include "kernel/cpu.h"
+#include "kernel/pmu/sampler.h"
+#include "kernel/task.h"
+
+#define TIMER BIT(ABI_SLOT_TIMER)
+
+/* No core counts 32 events a nanosecond for long. */
+#define MOST_EVENTS_PER_NS 32
+
+void counters_install(struct cpu *cpu, const struct abi_counter *config, struct ring *ring)
+{
+    struct counters *const set = &cpu->counters;
+    struct counter *const counter = &set->slot[config->slot];
+    const bool timer = config->slot == ABI_SLOT_TIMER;
+    const uint64_t period = timer ? clock_from_ns(config->period) : config->period;
+    /* Drawn from a range one period wide, a sample can fall anywhere in a loop of that length. */
+    const uint64_t half = config->flags & ABI_COUNT_NO_JITTER ? 0 : period / 2;
+    const uint64_t total = set->active & BIT(config->slot) ? counter->total : 0; /* carried on */
+    *counter = (struct counter){
+        .config = *config,
+        .total = total,
+        .mask = low_bits(config->width_bits),
+        .least = period - half,
+        .spread = half ? 2 * half + 1 : 0,
+        .ring = ring,
+    };
+    set->active |= BIT(config->slot);
+    if (timer)
+        set->timer_due = period ? total + counter_next_period(set, counter) : NEVER;
+    else if (period)
+        set->sampling |= BIT(config->slot);
+}
+
+void counters_remove(struct cpu *cpu, uint64_t slots)
+{
+    struct counters *const set = &cpu->counters;
+    set->stale |= set->loaded & slots;
+    set->active &= ~slots;
+    set->sampling &= ~slots;
+    set->shared &= ~slots;
+}
+
+static void add_up(struct counter *counter, uint64_t value)
+{
+    counter->total += (value - counter->last) & counter->mask;
+    counter->last = value;
+}
+
+/* `late` events have passed since the overflow. They shorten the next period, to keep the mean. */
+static void reload(struct cpu *cpu, struct counter *counter, uint64_t late)
+{
+    const uint64_t period = counter_next_period(&cpu->counters, counter);
+    counter->last = ((late < period / 2 ? late : 0) - period) & counter->mask;
+    cpu->counters.ops->write(cpu, counter->config.slot, counter->last);
+}
+
+static void sample(struct counter *counter, const struct registers *interrupted)
+{
+    counter->overflows++;
+    if (counter->ring)
+        sampler_record(counter->ring, interrupted);
+    else
+        job_check_deadline(interrupted);
+}
+
+/* One interrupt may stand for several overflows, or for one that was already served. */
+static void serve_overflows(struct cpu *cpu, const struct registers *interrupted)
+{
+    struct counters *const set = &cpu->counters;
+    uint64_t served = 0;
+    FOR_EACH_BIT (slot, set->sampling) {
+        struct counter *const counter = &set->slot[slot];
+        const uint64_t value = counter_hardware_read(counter->config.reader) & counter->mask;
+        if (value > counter->mask / 2)
+            continue;
+        add_up(counter, value);
+        reload(cpu, counter, value);
+        sample(counter, interrupted);
+        served |= BIT(slot);
+    }
+    set->ops->acknowledge(cpu, served);
+}
+
+void counters_overflow(struct cpu *cpu, const struct registers *interrupted)
+{
+    struct counters *const set = &cpu->counters;
+    if (!set->ops)
+        return;
+    if (!LOAD(set->running)) {
+        /* counters_pause takes the sample. A status left set could interrupt again at once. */
+        set->ops->acknowledge(cpu, set->loaded);
+        return;
+    }
+    if (set->in_handler)
+        set->ops->stop(cpu, set->loaded);
+    arch_shortcut_end(cpu);
+    serve_overflows(cpu, interrupted);
+    arch_shortcut_begin(cpu);
+    if (set->in_handler)
+        set->ops->start(cpu, set->loaded);
+}
+
+static void release_stale(struct cpu *cpu)
+{
+    struct counters *const set = &cpu->counters;
+    FOR_EACH_BIT (slot, set->stale)
+        set->ops->release(cpu, slot);
+    set->loaded &= ~set->stale;
+    set->stale = 0;
+}
+
+static void load_new(struct cpu *cpu)
+{
+    struct counters *const set = &cpu->counters;
+    FOR_EACH_BIT (slot, set->active & ~set->loaded & ~TIMER) {
+        struct counter *const counter = &set->slot[slot];
+        set->ops->program(cpu, &counter->config);
+        if (counter->config.period)
+            reload(cpu, counter, 0);
+        else
+            set->ops->write(cpu, slot, counter->last = 0);
+        set->loaded |= BIT(slot);
+    }
+}
+
+static void add_up_counting(struct counters *set)
+{
+    uint64_t narrowest = UINT64_MAX;
+    FOR_EACH_BIT (slot, set->loaded & ~set->sampling) {
+        add_up(&set->slot[slot], counter_hardware_read(set->slot[slot].config.reader));
+        narrowest = min(narrowest, set->slot[slot].mask);
+    }
+    set->sum_tick = narrowest == UINT64_MAX ? NEVER : clock_after(narrowest / MOST_EVENTS_PER_NS);
+}
+
+void counters_resume(struct cpu *cpu)
+{
+    struct counters *const set = &cpu->counters;
+    release_stale(cpu);
+    load_new(cpu);
+    add_up_counting(set);
+    set->in_handler = false;
+    FOR_EACH_BIT (slot, set->loaded)
+        if (set->slot[slot].config.flags & (ABI_COUNT_KERNEL | ABI_COUNT_HYPERVISOR))
+            set->in_handler = true;
+
+    arch_shortcut_begin(cpu); /* before `running`, or a stray NMI would begin it in our midst */
+    arch_activity(&set->resumed);
+    set->slot[ABI_SLOT_TIMER].last = clock_ticks();
+    STORE(set->running, true);
+    clock_arm();
+    if (set->loaded)
+        set->ops->start(cpu, set->loaded);
+}
+
+void counters_pause(struct cpu *cpu)
+{
+    struct counters *const set = &cpu->counters;
+    STORE(set->running, false); /* first, or an overflow could start them again */
+    arch_shortcut_end(cpu);
+    if (set->loaded)
+        set->ops->stop(cpu, set->loaded);
+    if (set->active & TIMER)
+        add_up(&set->slot[ABI_SLOT_TIMER], clock_ticks());
+
+    struct abi_activity now;
+    arch_activity(&now);
+    cpu->activity.has = now.has & (cpu->activity.ticks ? cpu->activity.has : UINT64_MAX);
+    cpu->activity.ticks += now.ticks - set->resumed.ticks;
+    cpu->activity.smis += now.smis - set->resumed.smis;
+    cpu->activity.actual += now.actual - set->resumed.actual;
+    cpu->activity.nominal += now.nominal - set->resumed.nominal;
+
+    if (set->sampling & set->loaded)
+        serve_overflows(cpu, &cpu->thread.context.registers);
+    FOR_EACH_BIT (slot, set->loaded)
+        add_up(&set->slot[slot], counter_hardware_read(set->slot[slot].config.reader));
+    clock_arm();
+}
+
+void counters_release(struct cpu *cpu)
+{
+    struct counters *const set = &cpu->counters;
+    counters_remove(cpu, set->active & ~set->shared);
+    set->stale = set->loaded;
+    release_stale(cpu);
+}
+
+bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other)
+{
+    const bool alike = own->info.core_type == other->info.core_type &&
+                       own->info.native_model == other->info.native_model;
+    return alike || config->slot == ABI_SLOT_TIMER || config->flags & ABI_COUNT_ANY_CORE;
+}
+
+void counters_move(struct cpu *to, struct cpu *from)
+{
+    const struct counters *const set = &from->counters;
+    FOR_EACH_BIT (slot, set->active & ~set->shared & (to->info.pmu.slots | TIMER)) {
+        const struct counter *const old = &set->slot[slot];
+        if (!counter_fits(&old->config, from, to))
+            continue;
+        counters_install(to, &old->config, old->ring ? ring_beside(old->ring, to->index) : NULL);
+        if (slot != ABI_SLOT_TIMER)
+            to->counters.slot[slot].total = old->total;
+    }
+}
+
+uint64_t counters_next_tick(const struct cpu *cpu)
+{
+    const struct counters *const set = &cpu->counters;
+    const struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
+    if (!set->running)
+        return NEVER;
+    if (!(set->active & TIMER) || set->timer_due == NEVER)
+        return set->sum_tick;
+    return min(set->sum_tick, timer->last + set->timer_due - min(timer->total, set->timer_due));
+}
+
+void counters_tick(struct cpu *cpu, const struct registers *interrupted)
+{
+    struct counters *const set = &cpu->counters;
+    struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
+    if (!set->running)
+        return;
+    if (clock_ticks() >= set->sum_tick)
+        add_up_counting(set);
+    if (!(set->active & TIMER))
+        return;
+    add_up(timer, clock_ticks());
+    if (timer->total < set->timer_due)
+        return;
+    sample(timer, interrupted);
+    const uint64_t period = counter_next_period(set, timer), late = timer->total - set->timer_due;
+    set->timer_due = timer->total + period - (late < period / 2 ? late : 0);
+}

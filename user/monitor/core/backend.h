@@ -1,0 +1,43 @@
+/*
+ * What the monitor needs of the system beneath it: our kernel, or Linux.
+ * Each operation means what the call of the same name does in include/abi.h.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "abi.h"
+#include "lib/base/error.h"
+#include "lib/base/registry.h"
+
+struct backend {
+    /* False if the monitor does not run on this system. `argv` is the monitor's own. */
+    bool (*open)(char **argv, struct abi_machine *machine);
+    const char *source; /* the log's name for a working PMU; NULL leaves it to abi_pmu.source */
+    bool (*cpu)(uint32_t number, struct abi_cpu *cpu, struct error *err);
+
+    bool (*spawn)(struct abi_spawn *spawn, struct error *err);
+    bool (*run)(struct abi_run *run, struct error *err);
+    void (*reap)(void);
+
+    /* Between spawn and reap. `cpu` may be ABI_ALL_CPUS. */
+    bool (*counter_start)(struct abi_counter *counter, struct error *err);
+    void (*counter_stop)(uint32_t slot);
+    bool (*counter_read)(uint32_t slot, uint64_t cpu, struct abi_count *count, struct error *err);
+
+    bool (*endpoint_create)(struct abi_endpoint *endpoint, uint32_t *id, struct error *err);
+    void (*endpoint_destroy)(uint32_t id);
+
+    size_t (*console_read)(void *bytes, size_t size, uint64_t timeout_ns);
+    void (*power)(enum abi_power how); /* does not return */
+
+    /* Only where abi_machine says that there is a screen, or firmware that can save. */
+    void (*draw)(const struct abi_row *row);
+    bool (*save)(struct abi_save *save, struct error *err);
+};
+
+#define BACKEND(object) REGISTER(backends, object)
+
+/* The one whose open() succeeded. */
+extern const struct backend *backend;

@@ -1,0 +1,192 @@
+#include "user/monitor/task/task.h"
+
+#include <argz.h>
+#include <envz.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/alloc.h"
+#include "lib/base/executable.h"
+#include "lib/channel/wire.h"
+#include "user/monitor/core/backend.h"
+#include "user/monitor/core/files.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/task/exit.h"
+#include "user/monitor/task/streams.h"
+
+#define TEXT_OF(macro) QUOTED(macro)
+#define QUOTED(text)   #text
+
+REGISTRY(task_observers, task_hooks);
+
+static const char *default_name(const char *path)
+{
+    static const char builtin[] = "builtin:";
+    return basename(strncmp(path, builtin, strlen(builtin)) ? path : path + strlen(builtin));
+}
+
+static bool add_files(struct task *task, struct error *err)
+{
+    struct abi_file *files = NULL;
+    size_t count = 0;
+    for (const struct setting *path = NULL; (path = job_next(task->job, "file", path));) {
+        struct abi_file file = {.path = {(uintptr_t)path->text, strlen(path->text)}};
+        if (!files_find(path->text, &file.data, err)) {
+            free(files);
+            return false;
+        }
+        APPEND(files, count) = file;
+    }
+    task->spawn.files = (uintptr_t)files;
+    task->spawn.file_count = count;
+    return true;
+}
+
+bool task_init(struct task *task, const struct job *job, char *const *argv, struct error *err)
+{
+    *task = (struct task){
+        .job = job,
+        .argv = argv,
+        .name = job_text(job, "name", default_name(argv[0])),
+        .spawn = {.timeout_ns = job_number(job, "timeout", 0),
+                  .stack_bytes = job_number(job, "stack", 0),
+                  .cpu = (uint32_t)job_number(job, "cpu", 0)},
+    };
+    if (job_number(job, "ring", 3) == 0)
+        task->spawn.flags = ABI_SPAWN_RING0 | (task->spawn.timeout_ns ? ABI_SPAWN_WATCHDOG : 0);
+
+    const char *input = job_text(job, "stdin", NULL);
+    if (!monitor_cpu(job, err) || !files_find(argv[0], &task->spawn.executable, err) ||
+        (input && !files_find(input, &task->spawn.input, err)) || !add_files(task, err))
+        return false;
+    task->notes = json_object();
+    return true;
+}
+
+void task_free(struct task *task)
+{
+    free((void *)task->spawn.files);
+    json_decref(task->notes);
+    *task = (struct task){0};
+}
+
+void task_note_once(const struct task *task, const char *level, const char *format, ...)
+{
+    char text[2 * sizeof(struct error)];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (!json_object_get(task->notes, text))
+        monitor_note(level, "%s", text);
+    json_object_set_new_nocheck(task->notes, text, json_true());
+}
+
+/* The task's own hooks, then each observer's. */
+static const struct task_hooks *hooks_at(const struct task *task, size_t index)
+{
+    static const struct task_hooks none;
+    return index ? REGISTRY_AT(task_observers, index - 1) : task->hooks ? task->hooks : &none;
+}
+
+/* Returns how many of the hooks started. */
+static size_t start_hooks(struct task *task, struct error *err)
+{
+    size_t i = 0;
+    while (i <= REGISTRY_COUNT(task_observers) &&
+           (!hooks_at(task, i)->start || hooks_at(task, i)->start(task, err)))
+        i++;
+    return i;
+}
+
+static bool run_to_end(struct task *task, struct error *err)
+{
+    do {
+        task->run.reply =
+            task->run.state == ABI_ASKING ? streams_take_reply(task) : (struct abi_bytes){0};
+        if (!backend->run(&task->run, err))
+            return false;
+        for (size_t i = 0; i <= REGISTRY_COUNT(task_observers); i++)
+            if (hooks_at(task, i)->drain)
+                hooks_at(task, i)->drain(task);
+        streams_drain(task);
+    } while (task->run.state < ABI_EXITED && !task->stop);
+    return true;
+}
+
+static void log_task(struct task *task, const struct executable *executable)
+{
+    task->id = ++monitor.tasks;
+    task->build_id = executable->build_id;
+    log_record(&monitor.log, "task",
+               json_pack("{sI so so ss so si si}", "task", (json_int_t)task->id, "name",
+                         log_string(task->name), "path", log_string(task->argv[0]), "build_id",
+                         executable->build_id, "base", log_hex(task->spawn.base), "ring",
+                         task->spawn.flags & ABI_SPAWN_RING0 ? 0 : 3, "cpu", (int)task->spawn.cpu));
+}
+
+static enum status supervise(struct task *task, struct error *err)
+{
+    task->run = (struct abi_run){.state = ABI_PARKED};
+    task->stop = task->refused = false;
+    size_t started = start_hooks(task, err);
+    bool ready = started > REGISTRY_COUNT(task_observers);
+    bool ran = ready && run_to_end(task, err);
+    for (size_t i = 0; i < started; i++)
+        if (hooks_at(task, i)->finish)
+            hooks_at(task, i)->finish(task);
+    if (!ran)
+        return task->refused ? STATUS_REFUSED : STATUS_FAILED;
+    return task_log_exit(task) ? STATUS_GOOD : STATUS_FAILED;
+}
+
+static struct abi_bytes pack_arguments(char *const *argv)
+{
+    char *bytes;
+    size_t size;
+    argz_create(argv, &bytes, &size);
+    return (struct abi_bytes){(uintptr_t)bytes, size};
+}
+
+/* The last setting of a name wins. */
+static struct abi_bytes pack_environment(const struct job *job)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    for (const struct setting *pair = NULL; (pair = job_next(job, "env", pair));)
+        envz_merge(&bytes, &size, pair->text, strlen(pair->text) + 1, true);
+    envz_add(&bytes, &size, WIRE_VARIABLE, TEXT_OF(ABI_CHANNEL_FD));
+    return (struct abi_bytes){(uintptr_t)bytes, size};
+}
+
+enum status task_run(struct task *task, struct error *err)
+{
+    struct abi_spawn *spawn = &task->spawn;
+    struct executable executable;
+    err->text[0] = '\0';
+    if (!executable_inspect((const void *)spawn->executable.address, spawn->executable.size,
+                            monitor.arch, &executable, err)) {
+        fail_within(err, "cannot run %s", task->argv[0]);
+        return STATUS_REFUSED;
+    }
+
+    spawn->arguments = pack_arguments(task->argv);
+    spawn->environment = pack_environment(task->job);
+    memset(spawn->name, 0, sizeof spawn->name);
+    memcpy(spawn->name, task->name, strnlen(task->name, sizeof spawn->name));
+    streams_open(task);
+
+    enum status status = STATUS_FAILED;
+    if (backend->spawn(spawn, err)) {
+        log_task(task, &executable);
+        status = supervise(task, err);
+        backend->reap();
+    } else {
+        fail_within(err, "cannot run %s", task->argv[0]);
+    }
+    streams_close(task);
+    free((void *)spawn->arguments.address);
+    free((void *)spawn->environment.address);
+    return status;
+}
