@@ -6,6 +6,7 @@
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
 #include "host/report/report.h"
+#include "lib/commands/bench.h"
 #include "lib/log/log.h"
 
 static bool is_source(const char *path)
@@ -96,10 +97,11 @@ static void print_list(const json_t *records)
 
 static void print_results(struct view *view)
 {
-    if (job_has(view->job, "list"))
+    if (job_has(view->job, &bench_options.list))
         print_list(view->records);
     else
-        bench_write_text(view->records, view->records, job_has(view->job, "verbose"), stdout);
+        bench_write_text(view->records, view->records, job_has(view->job, &bench_options.verbose),
+                         stdout);
 }
 
 static const struct host_command bench = {

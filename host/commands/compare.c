@@ -11,13 +11,15 @@
 
 #define DEFAULT_NOISE "2%"
 
-static const struct option_spec options[] = {
-    {"fail-above", 0, OPTION_TEXT, "PERCENT", "exit with 1 if anything is worse by more than this",
-     0, 0},
-    {"metric", 'm', OPTION_TEXT, "NAME", "compare this, such as ns; may be repeated", 0, 0},
-    {"noise", 0, OPTION_TEXT, "PERCENT",
-     "call smaller changes equal (default " DEFAULT_NOISE "; emulated counts have none)", 0, 0},
-    {0},
+OPTION_TABLE(compare_options, fail_above, metric, noise);
+const union compare_options compare_options = {
+    .fail_above = {"fail-above", 0, OPTION_TEXT, "PERCENT",
+                   "exit with 1 if anything is worse by more than this", 0, 0},
+    .metric = {"metric", 'm', OPTION_TEXT, "NAME", "compare this, such as ns; may be repeated", 0,
+               0},
+    .noise = {"noise", 0, OPTION_TEXT, "PERCENT",
+              "call smaller changes equal (default " DEFAULT_NOISE "; emulated counts have none)",
+              0, 0},
 };
 
 static const struct command compare_command = {
@@ -29,7 +31,7 @@ static const struct command compare_command = {
     .example = "compare --fail-above 1% baremeter.log.old baremeter.log",
     .min_operands = 2,
     .max_operands = 2,
-    .options = OPTION_TABLES(options),
+    .options = OPTION_TABLES(compare_options.rows),
 };
 COMMAND(compare_command);
 
@@ -41,15 +43,15 @@ struct comparison {
     unsigned changes[CHANGE_UNKNOWN + 1], compared, over_limit, widened;
 };
 
-static bool take_percent(const struct job *job, const char *name, const char *otherwise,
-                         double *percent, struct error *err)
+static bool take_percent(const struct job *job, const struct option_spec *option,
+                         const char *otherwise, double *percent, struct error *err)
 {
-    const char *text = job_text(job, name, otherwise);
+    const char *text = job_text(job, option, otherwise);
     char *end;
     *percent = g_ascii_strtod(text, &end);
     return (end > text && g_str_equal(end, "%") && *percent >= 0 && isfinite(*percent)) ||
            g_str_equal(text, "0") ||
-           fail(err, "--%s takes a percentage, such as 1%% or 0.5%%, not '%s'", name, text);
+           fail(err, "--%s takes a percentage, such as 1%% or 0.5%%, not '%s'", option->name, text);
 }
 
 /* The lowest rank of a result's values is compared. An emulator's cycles repeat its instructions.
@@ -67,12 +69,12 @@ static unsigned rank_of(const json_t *value)
 
 static bool is_chosen(const struct job *job, const json_t *values, const json_t *value)
 {
-    bool chosen = !job_has(job, "metric");
+    bool chosen = !job_has(job, &compare_options.metric);
     size_t i;
     const json_t *other;
     json_array_foreach (values, i, other)
         chosen &= rank_of(other) >= rank_of(value);
-    for (const struct setting *name = NULL; (name = job_next(job, "metric", name));)
+    for (const struct setting *name = NULL; (name = job_next(job, &compare_options.metric, name));)
         chosen |= g_str_equal(name->text, report_text(value, "name"));
     return chosen && rank_of(value) != UINT_MAX;
 }
@@ -168,15 +170,15 @@ static enum status judge(const struct comparison *comparison, const struct repor
                          struct error *err)
 {
     const struct job *job = comparison->job;
-    const bool gates = job_has(job, "fail-above");
+    const bool gates = job_has(job, &compare_options.fail_above);
     if (!comparison->compared) {
         fail(err, "the logs have no measured %s in common",
-             job_has(job, "metric") ? "result with that --metric" : "result");
+             job_has(job, &compare_options.metric) ? "result with that --metric" : "result");
         return STATUS_REFUSED;
     }
     if (gates && comparison->over_limit)
         fail(err, "%u of %u got worse by more than %s", comparison->over_limit,
-             comparison->compared, job_text(job, "fail-above", ""));
+             comparison->compared, job_text(job, &compare_options.fail_above, ""));
     else if (gates && report_status(new))
         fail(err, "%s is damaged or has a failed job, so it cannot pass", job->operands[1]);
     else if (gates && comparison->changes[CHANGE_UNKNOWN] == comparison->compared)
@@ -212,12 +214,13 @@ static enum status compare_logs(struct comparison *comparison, struct report *co
 static enum status compare_main(struct job *job, struct error *err)
 {
     struct comparison comparison = {.job = job, .limit = INFINITY};
-    if (!take_percent(job, "noise", DEFAULT_NOISE, &comparison.rules.noise_percent, err) ||
-        (job_has(job, "fail-above") &&
-         !take_percent(job, "fail-above", "", &comparison.limit, err)))
+    if (!take_percent(job, &compare_options.noise, DEFAULT_NOISE, &comparison.rules.noise_percent,
+                      err) ||
+        (job_has(job, &compare_options.fail_above) &&
+         !take_percent(job, &compare_options.fail_above, "", &comparison.limit, err)))
         return STATUS_REFUSED;
     /* Or a limit below the usual noise could never be reached. */
-    if (!job_has(job, "noise"))
+    if (!job_has(job, &compare_options.noise))
         comparison.rules.noise_percent = fmin(comparison.rules.noise_percent, comparison.limit);
 
     struct report *const logs[] = {report_new(), report_new()};

@@ -8,6 +8,14 @@
 #include "host/session/target.h"
 #include "lib/base/alloc.h"
 
+OPTION_TABLE(doctor_options, target, arch, cpus, qemu);
+const union doctor_options doctor_options = {
+    .target = {"target", 0, OPTION_TEXT, "TARGET", "examine only this one", 0, 0},
+    .arch = {"arch", 0, OPTION_TEXT, "ARCH", "for programs of x86_64 (default) or aarch64", 0, 0},
+    .cpus = {"cpus", 0, OPTION_NUMBER, "N", "for a guest of N CPUs (default 1)", 1, ABI_MAX_CPUS},
+    .qemu = {"qemu", 0, OPTION_TEXT, "PATH", "with this QEMU", 0, 0},
+};
+
 struct tool {
     const char *name; /* with '-' first, it follows the architecture's triple */
     const char *package, *purpose;
@@ -87,20 +95,12 @@ static enum status doctor(struct job *job, struct error *err)
     if (!plan_check_arch(job, err))
         return STATUS_REFUSED;
     /* With no plan, which would build what another architecture lacks. */
-    struct boot boot = {.options = job, .arch = job_text(job, "arch", "x86_64")};
+    struct boot boot = {.options = job, .arch = job_text(job, &doctor_options.arch, "x86_64")};
     if (target_is_auto(&boot))
         return examine_all(&boot);
     const struct target *target = target_named(&boot, err);
     return !target ? STATUS_REFUSED : examine(target, &boot) ? STATUS_GOOD : STATUS_FAILED;
 }
-
-static const struct option_spec options[] = {
-    {"target", 0, OPTION_TEXT, "TARGET", "examine only this one", 0, 0},
-    {"arch", 0, OPTION_TEXT, "ARCH", "for programs of x86_64 (default) or aarch64", 0, 0},
-    {"cpus", 0, OPTION_NUMBER, "N", "for a guest of N CPUs (default 1)", 1, ABI_MAX_CPUS},
-    {"qemu", 0, OPTION_TEXT, "PATH", "with this QEMU", 0, 0},
-    {0},
-};
 
 static const struct command command = {
     .name = "doctor",
@@ -110,7 +110,7 @@ static const struct command command = {
         "for auto, works.",
     .example = "doctor --target kvm",
     .flags = COMMAND_IGNORES_BOOT,
-    .options = OPTION_TABLES(options),
+    .options = OPTION_TABLES(doctor_options.rows),
 };
 
 static const struct host_command host = {.name = "doctor", .main = doctor};

@@ -2,6 +2,12 @@
 #include "host/plan/command.h"
 #include "host/session/target.h"
 
+OPTION_TABLE(help_options, man, bash);
+const union help_options help_options = {
+    .man = {"man", 0, OPTION_FLAG, NULL, "print the manual page, as roff", 0, 0},
+    .bash = {"bash", 0, OPTION_FLAG, NULL, "print the completion script for bash", 0, 0},
+};
+
 static void print_overview(void)
 {
     puts("baremeter runs your code on a tiny kernel, and reports what the CPU did with it.\n\n"
@@ -19,8 +25,8 @@ static void print_overview(void)
 
 static enum status help(struct job *job, struct error *err)
 {
-    if (job_has(job, "man") || job_has(job, "bash")) {
-        (job_has(job, "man") ? manual_print_page : manual_print_completion)();
+    if (job_has(job, &help_options.man) || job_has(job, &help_options.bash)) {
+        (job_has(job, &help_options.man) ? manual_print_page : manual_print_completion)();
         return STATUS_GOOD;
     }
     if (!job->operand_count) {
@@ -36,19 +42,13 @@ static enum status help(struct job *job, struct error *err)
     return STATUS_GOOD;
 }
 
-static const struct option_spec options[] = {
-    {"man", 0, OPTION_FLAG, NULL, "print the manual page, as roff", 0, 0},
-    {"bash", 0, OPTION_FLAG, NULL, "print the completion script for bash", 0, 0},
-    {0},
-};
-
 static const struct command command = {
     .name = "help",
     .operands = "[COMMAND]",
     .summary = "list the commands and targets, or explain a command",
     .example = "help record",
     .max_operands = 1,
-    .options = OPTION_TABLES(options),
+    .options = OPTION_TABLES(help_options.rows),
 };
 
 static const struct host_command host = {.name = "help", .main = help};

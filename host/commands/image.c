@@ -6,8 +6,23 @@
 #include "host/os/input.h"
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
+#include "lib/job/options.h"
 
 #define DEFAULT_WAIT_S 5
+
+OPTION_TABLE(image_options, output, netboot, arch, boot, entry, wait);
+const union image_options image_options = {
+    .output = {"output", 'o', OPTION_TEXT, "FILE", "write an image for a USB stick or a CD", 0, 0},
+    .netboot = {"netboot", 0, OPTION_TEXT, "DIR", "write the same for PXE, in DIR/" IMAGE_HOME, 0,
+                0},
+    .arch = {"arch", 0, OPTION_TEXT, "ARCH",
+             "aarch64 writes U-Boot's files in DIR (default: the programs')", 0, 0},
+    .boot = {"boot", 0, OPTION_TEXT, "KEY=VALUE",
+             "a boot option, such as end=poweroff or serial=com2", 0, 0},
+    .entry = {"default", 0, OPTION_TEXT, "ENTRY",
+              "the menu's: jobs (default), selftest, serve or unsaved", 0, 0},
+    .wait = {"wait", 0, OPTION_NUMBER, "S", "show the menu for S seconds (default 5)", 0, 3600},
+};
 
 /* A slip would otherwise show only after a reboot, perhaps of a machine with no other console. */
 static const struct {
@@ -39,15 +54,16 @@ static bool check_boot_key(const char *text, struct error *err)
 
 static bool check(const struct job *job, struct error *err)
 {
-    const char *entry = job_text(job, "default", "jobs");
-    if (!job_has(job, "output") && !job_has(job, "netboot"))
+    const char *entry = job_text(job, &image_options.entry, "jobs");
+    if (!job_has(job, &image_options.output) && !job_has(job, &image_options.netboot))
         return fail(err, "give -o FILE for a stick or CD, or --netboot DIR for PXE");
-    if (!*job_text(job, "output", "x") || !*job_text(job, "netboot", "x") ||
-        g_str_equal(job_text(job, "output", ""), "-"))
+    if (!*job_text(job, &image_options.output, "x") ||
+        !*job_text(job, &image_options.netboot, "x") ||
+        g_str_equal(job_text(job, &image_options.output, ""), "-"))
         return fail(err, "-o takes the name of a file, and --netboot that of a directory");
     if (!g_strv_contains((const char *[]){"jobs", "selftest", "serve", "unsaved", NULL}, entry))
         return fail(err, "--default is jobs, selftest, serve or unsaved, not '%s'", entry);
-    for (const struct setting *key = NULL; (key = job_next(job, "boot", key));)
+    for (const struct setting *key = NULL; (key = job_next(job, &image_options.boot, key));)
         if (!check_boot_key(key->text, err))
             return false;
     return true;
@@ -55,7 +71,8 @@ static bool check(const struct job *job, struct error *err)
 
 static bool check_plan(struct plan *plan, const char *output, struct error *err)
 {
-    if (!g_str_equal(plan_arch(plan), "x86_64") && (output || job_has(plan->options, "default")))
+    if (!g_str_equal(plan_arch(plan), "x86_64") &&
+        (output || job_has(plan->options, &image_options.entry)))
         return fail(err, "-o and --default are for PCs: for %s give only --netboot DIR",
                     plan->arch);
     return !output || image_check_output(output, err);
@@ -63,7 +80,8 @@ static bool check_plan(struct plan *plan, const char *output, struct error *err)
 
 static bool write_outputs(const struct job *job, const struct image *image, struct error *err)
 {
-    const char *output = job_text(job, "output", NULL), *netboot = job_text(job, "netboot", NULL);
+    const char *output = job_text(job, &image_options.output, NULL),
+               *netboot = job_text(job, &image_options.netboot, NULL);
     if (output) {
         if (!image_write_stick(image, output, err))
             return false;
@@ -84,7 +102,7 @@ static bool write_outputs(const struct job *job, const struct image *image, stru
 
 static bool write_board(const struct plan *plan, struct error *err)
 {
-    const char *directory = job_text(plan->options, "netboot", NULL);
+    const char *directory = job_text(plan->options, &image_options.netboot, NULL);
     if (!image_write_board(plan, directory, err))
         return false;
     complain("wrote %s/" IMAGE_HOME ". Copy it to the board's card or TFTP server; U-Boot's menu "
@@ -114,8 +132,8 @@ static bool write_plan(const struct plan *plan, struct error *err)
         .archive = archive,
         .jobs = jobs,
         .options = options,
-        .entry = job_text(plan->options, "default", "jobs"),
-        .wait_s = job_number(plan->options, "wait", DEFAULT_WAIT_S),
+        .entry = job_text(plan->options, &image_options.entry, "jobs"),
+        .wait_s = job_number(plan->options, &image_options.wait, DEFAULT_WAIT_S),
     };
     const bool ok = write_outputs(plan->options, &image, err);
     scratch_remove(work);
@@ -127,24 +145,11 @@ static enum status run(struct job *job, struct error *err)
     struct plan *plan = plan_new(job, err);
     enum status status = STATUS_REFUSED;
     if (plan && plan_add_job_file(plan, job->operands[0], err) &&
-        check_plan(plan, job_text(job, "output", NULL), err))
+        check_plan(plan, job_text(job, &image_options.output, NULL), err))
         status = write_plan(plan, err) ? STATUS_GOOD : STATUS_FAILED;
     plan_free(plan);
     return status;
 }
-
-static const struct option_spec options[] = {
-    {"output", 'o', OPTION_TEXT, "FILE", "write an image for a USB stick or a CD", 0, 0},
-    {"netboot", 0, OPTION_TEXT, "DIR", "write the same for PXE, in DIR/" IMAGE_HOME, 0, 0},
-    {"arch", 0, OPTION_TEXT, "ARCH",
-     "aarch64 writes U-Boot's files in DIR (default: the programs')", 0, 0},
-    {"boot", 0, OPTION_TEXT, "KEY=VALUE", "a boot option, such as end=poweroff or serial=com2", 0,
-     0},
-    {"default", 0, OPTION_TEXT, "ENTRY", "the menu's: jobs (default), selftest, serve or unsaved",
-     0, 0},
-    {"wait", 0, OPTION_NUMBER, "S", "show the menu for S seconds (default 5)", 0, 3600},
-    {0},
-};
 
 static const struct command command = {
     .name = "image",
@@ -156,7 +161,7 @@ static const struct command command = {
     .example = "image nightly.jobs -o usb.img",
     .min_operands = 1,
     .max_operands = 1,
-    .options = OPTION_TABLES(options, task_options, program_options),
+    .options = OPTION_TABLES(image_options.rows, task_options.rows, program_options.rows),
     .check = check,
 };
 

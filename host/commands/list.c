@@ -5,16 +5,21 @@
 #include "host/plan/command.h"
 #include "host/plan/event_files.h"
 #include "host/session/session.h"
+#include "lib/commands/event_options.h"
+#include "lib/commands/list.h"
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 
 static enum status describe(struct job *job, struct error *err)
 {
-    const char *pmu = job_text(job, "pmu", NULL),
+    const char *pmu = job_text(job, &list_options.pmu, NULL),
                *elsewhere = pmu ? event_pmu_elsewhere(pmu) : NULL;
-    if (elsewhere && !job_has(job, "arch") && !job_add(job, "arch", elsewhere, err))
+    if (elsewhere && !job_has(job, &boot_options.arch) &&
+        !job_add(job, &boot_options.arch, elsewhere, err))
         return STATUS_REFUSED;
-    bool needs_cpu = !job_has(job, "events") || job_has_event_tree(job) || job_has(job, "target");
-    if (job_has(job, "arch") || (!pmu && needs_cpu))
+    bool needs_cpu = !job_has(job, &event_file_options.events) || job_has_event_tree(job) ||
+                     job_has(job, &boot_options.target);
+    if (job_has(job, &boot_options.arch) || (!pmu && needs_cpu))
         return session_run_job(job, err);
     struct event_catalog *catalog = host_catalog(job, err);
     enum status status = catalog ? job_describe_events(job, catalog, stdout, err) : STATUS_REFUSED;

@@ -5,6 +5,8 @@
 
 #include "host/plan/assemble.h"
 #include "host/plan/command.h"
+#include "lib/commands/nanobench.h"
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 
 /* Beyond the timeout, before the target counts as hung. */
@@ -80,7 +82,7 @@ static bool assemble_part(struct job *job, const struct part_names *part, struct
         assemble_ahead(plan, arch);
     g_autofree char *key = key_of(snippet);
     g_autofree char *label =
-        g_strconcat(plan->place, *plan->place ? ": -" : "-", part->source, NULL);
+        g_strconcat(plan->place, *plan->place ? ": -" : "-", part->source->name, NULL);
     const char *path = g_hash_table_lookup(plan->built, key);
     if (!path)
         path = add_code(plan, snippet, assemble_snippet(snippet, label, arch, err));
@@ -96,7 +98,7 @@ static bool keep_for_row(struct job *job, struct error *err)
     complain("%s", err->text);
     g_autofree char *sentence = g_strndup(err->text, strcspn(err->text, "\n"));
     *err = (struct error){""};
-    return job_add(job, "unassembled", sentence, err);
+    return job_add(job, &snippet_options.unassembled, sentence, err);
 }
 
 static bool prepare(struct job *job, struct plan *plan, struct error *err)
@@ -105,11 +107,11 @@ static bool prepare(struct job *job, struct plan *plan, struct error *err)
     g_autofree char *name = nanobench_name(job);
     bool in_file = job != plan->options;
     if (!arch || !check_configs(job, plan, arch, err) ||
-        (!job_has(job, "name") && !job_add(job, "name", name, err)) ||
-        (in_file && !job_add(job, "titled", NULL, err)))
+        (!job_has(job, &snippet_options.name) && !job_add(job, &snippet_options.name, name, err)) ||
+        (in_file && !job_add(job, &snippet_options.titled, NULL, err)))
         return false;
     g_array_index(plan->jobs, struct plan_job, plan->jobs->len - 1).silence_s =
-        (double)job_number(job, "timeout", NANOBENCH_TIMEOUT_NS) / 1e9 + GRACE_SECONDS;
+        (double)job_number(job, &task_options.timeout, NANOBENCH_TIMEOUT_NS) / 1e9 + GRACE_SECONDS;
 
     for (enum part part = 0; part < PARTS; part++)
         if (!assemble_part(job, &part_names[part], plan, arch, err))
@@ -133,7 +135,7 @@ static void remark(const json_t *result)
 
 static void print_result(struct view *view)
 {
-    if (job_has(view->job, "titled"))
+    if (job_has(view->job, &snippet_options.titled))
         nanobench_print_title(view->job, stdout);
     size_t i;
     json_t *record;
@@ -144,7 +146,7 @@ static void print_result(struct view *view)
             return;
         }
     }
-    if (job_has(view->job, "titled"))
+    if (job_has(view->job, &snippet_options.titled))
         puts("FAILED: the log has no result for it");
 }
 

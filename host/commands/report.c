@@ -10,19 +10,21 @@
 #define DEFAULT_LOG      "baremeter.log"
 #define DEFAULT_TEXT_TOP 30
 
-static const struct option_spec options[] = {
-    {"format", 'f', OPTION_TEXT, "FORMAT", "what to write (default: text)", 0, 0},
-    {"by", 0, OPTION_TEXT, "KEY", "add samples up by function (default), task, cpu or line", 0, 0},
-    {"top", 0, OPTION_NUMBER, "N", "rows of a profile; 0 for all (default: 30 in text)", 0,
-     UINT_MAX},
-    {"annotate", 0, OPTION_TEXT, "FUNCTION", "show its source and instructions with their shares",
-     0, 0},
-    {"job", 0, OPTION_NUMBER, "N", "only this job, counting from 1", 1, UINT_MAX},
-    {"task", 0, OPTION_TEXT, "NAME", "only the samples of this task", 0, 0},
-    {"no-inline", 0, OPTION_FLAG, NULL, "charge inlined code to the function that holds it", 0, 0},
-    {"executable", 0, OPTION_TEXT, "PATH", "also take symbols from this file; may be repeated", 0,
-     0},
-    {0},
+OPTION_TABLE(report_command_options, format, by, top, annotate, job, task, no_inline, executable);
+const union report_command_options report_command_options = {
+    .format = {"format", 'f', OPTION_TEXT, "FORMAT", "what to write (default: text)", 0, 0},
+    .by = {"by", 0, OPTION_TEXT, "KEY", "add samples up by function (default), task, cpu or line",
+           0, 0},
+    .top = {"top", 0, OPTION_NUMBER, "N", "rows of a profile; 0 for all (default: 30 in text)", 0,
+            UINT_MAX},
+    .annotate = {"annotate", 0, OPTION_TEXT, "FUNCTION",
+                 "show its source and instructions with their shares", 0, 0},
+    .job = {"job", 0, OPTION_NUMBER, "N", "only this job, counting from 1", 1, UINT_MAX},
+    .task = {"task", 0, OPTION_TEXT, "NAME", "only the samples of this task", 0, 0},
+    .no_inline = {"no-inline", 0, OPTION_FLAG, NULL,
+                  "charge inlined code to the function that holds it", 0, 0},
+    .executable = {"executable", 0, OPTION_TEXT, "PATH",
+                   "also take symbols from this file; may be repeated", 0, 0},
 };
 
 static const struct command report_command = {
@@ -35,7 +37,7 @@ static const struct command report_command = {
                "  for other viewers: folded, perf-script, pprof, kprof, barrelfish",
     .example = "report --format html > report.html",
     .max_operands = 1,
-    .options = OPTION_TABLES(options),
+    .options = OPTION_TABLES(report_command_options.rows),
 };
 COMMAND(report_command);
 
@@ -49,10 +51,11 @@ static bool choose_grouping(const char *name, enum grouping *by, struct error *e
 
 static const struct report_format *choose_format(const struct job *job, struct error *err)
 {
-    const struct report_format *format = report_format_find(job_text(job, "format", "text"), err);
+    const struct report_format *format =
+        report_format_find(job_text(job, &report_command_options.format, "text"), err);
     if (!format)
         return NULL;
-    if (job_has(job, "annotate") && !g_str_equal(format->name, "text"))
+    if (job_has(job, &report_command_options.annotate) && !g_str_equal(format->name, "text"))
         fail(err, "--annotate writes text, so it cannot go with --format %s", format->name);
     else if (format->flags & FORMAT_BINARY && isatty(STDOUT_FILENO))
         fail(err, "the %s format is binary: send it to a file with >", format->name);
@@ -63,7 +66,8 @@ static const struct report_format *choose_format(const struct job *job, struct e
 
 static bool take_executables(const struct job *job, struct error *err)
 {
-    for (const struct setting *given = NULL; (given = job_next(job, "executable", given));)
+    for (const struct setting *given = NULL;
+         (given = job_next(job, &report_command_options.executable, given));)
         if (!symbols_remember(given->text, err))
             return false;
     return true;
@@ -95,9 +99,9 @@ static enum status present(const struct job *job, const struct report *report,
 {
     const bool is_text = g_str_equal(format->name, "text");
     const struct report_options chosen = {
-        by, (unsigned)job_number(job, "top", is_text ? DEFAULT_TEXT_TOP : 0)};
+        by, (unsigned)job_number(job, &report_command_options.top, is_text ? DEFAULT_TEXT_TOP : 0)};
     g_autoptr(GPtrArray) of_task = report->settings.task ? report_profiles(report, 0, err) : NULL;
-    const char *function = job_text(job, "annotate", NULL);
+    const char *function = job_text(job, &report_command_options.annotate, NULL);
     const bool written = (of_task || !report->settings.task) &&
                          (function ? annotate(report, function, stdout, err)
                                    : format->write(report, &chosen, stdout, err));
@@ -115,7 +119,8 @@ static enum status report_main(struct job *job, struct error *err)
 {
     const struct report_format *format = choose_format(job, err);
     enum grouping by;
-    if (!format || !choose_grouping(job_text(job, "by", "function"), &by, err) ||
+    if (!format ||
+        !choose_grouping(job_text(job, &report_command_options.by, "function"), &by, err) ||
         !take_executables(job, err))
         return STATUS_REFUSED;
 
@@ -123,9 +128,9 @@ static enum status report_main(struct job *job, struct error *err)
     report->settings = (struct report_settings){
         .keep_order = format->flags & FORMAT_ORDER,
         .keep_output = format->flags & FORMAT_OUTPUT,
-        .fold_inlined = job_has(job, "no-inline"),
-        .job = (unsigned)job_number(job, "job", 0),
-        .task = job_text(job, "task", NULL),
+        .fold_inlined = job_has(job, &report_command_options.no_inline),
+        .job = (unsigned)job_number(job, &report_command_options.job, 0),
+        .task = job_text(job, &report_command_options.task, NULL),
     };
     const char *path = job->operand_count ? job->operands[0] : DEFAULT_LOG;
     const enum status status =

@@ -1,5 +1,6 @@
 #include "host/plan/command.h"
 #include "host/session/session.h"
+#include "lib/job/options.h"
 
 static enum status run(struct job *job, struct error *err)
 {
@@ -22,7 +23,7 @@ static const struct command command = {
     .flags = COMMAND_BOOTS,
     .min_operands = 1,
     .max_operands = 1,
-    .options = OPTION_TABLES(task_options, program_options),
+    .options = OPTION_TABLES(task_options.rows, program_options.rows),
 };
 
 static const struct host_command host = {.name = "run", .main = run};

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "host/os/input.h"
+#include "lib/commands/event_options.h"
+#include "lib/commands/list.h"
 
 #define TREE_LEVELS 4 /* Intel's tree and Linux's have their files at most 3 down */
 
@@ -30,7 +32,8 @@ static bool is_tree(const char *path)
 
 static bool check_paths(const struct job *job, struct error *err)
 {
-    for (const struct setting *path = NULL; (path = job_next(job, "events", path));)
+    for (const struct setting *path = NULL;
+         (path = job_next(job, &event_file_options.events, path));)
         if (access(path->text, R_OK) != 0)
             return fail(err, "--events %s: %s", path->text, strerror(errno));
     return true;
@@ -47,10 +50,11 @@ static void keep_if_needed(void *paths, const char *path)
 
 bool plan_add_event_files(const struct job *job, struct plan *plan, struct error *err)
 {
-    if (!command_option(job->command, "events"))
+    if (!command_option(job->command, event_file_options.events.name))
         return true;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const struct setting *path = NULL; (path = job_next(job, "events", path));) {
+    for (const struct setting *path = NULL;
+         (path = job_next(job, &event_file_options.events, path));) {
         if (g_file_test(path->text, G_FILE_TEST_IS_DIR))
             walk(path->text, is_tree(path->text) ? TREE_LEVELS : 1, keep_if_needed, paths);
         else
@@ -64,7 +68,8 @@ bool plan_add_event_files(const struct job *job, struct plan *plan, struct error
 
 bool job_has_event_tree(const struct job *job)
 {
-    for (const struct setting *path = NULL; (path = job_next(job, "events", path));)
+    for (const struct setting *path = NULL;
+         (path = job_next(job, &event_file_options.events, path));)
         if (is_tree(path->text))
             return true;
     return false;
@@ -97,9 +102,10 @@ struct event_catalog *host_catalog(const struct job *job, struct error *err)
     g_autoptr(GHashTable) contents =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     /* The loader would take a file that cannot be read for a missing one. */
-    for (const struct setting *path = NULL; (path = job_next(job, "events", path));)
+    for (const struct setting *path = NULL;
+         (path = job_next(job, &event_file_options.events, path));)
         if (!g_file_test(path->text, G_FILE_TEST_IS_DIR) && !read_once(contents, path->text, err))
             return NULL;
-    return job_load_events(job, event_catalog_for_pmu(job_text(job, "pmu", NULL), err),
+    return job_load_events(job, event_catalog_for_pmu(job_text(job, &list_options.pmu, NULL), err),
                            &(struct event_files){read_file, walk_files, contents}, err);
 }

@@ -5,10 +5,11 @@
 
 #include "host/os/input.h"
 #include "host/plan/plan.h"
+#include "lib/job/options.h"
 
 bool plan_check_input(const struct plan *plan, const char *path, struct error *err)
 {
-    const char *output = job_text(plan->options, "output", "");
+    const char *output = job_text(plan->options, &boot_options.output, "");
     struct stat in, out;
     return stat(path, &in) || stat(output, &out) || !S_ISREG(in.st_mode) ||
            in.st_dev != out.st_dev || in.st_ino != out.st_ino ||

@@ -8,6 +8,7 @@
 #include "host/plan/command.h"
 #include "host/plan/event_files.h"
 #include "host/plan/paths.h"
+#include "lib/job/options.h"
 
 static void free_file(void *element)
 {
@@ -19,7 +20,7 @@ static void free_file(void *element)
 
 static bool check_boot_keys(const struct job *options, struct error *err)
 {
-    for (const struct setting *key = NULL; (key = job_next(options, "boot", key));)
+    for (const struct setting *key = NULL; (key = job_next(options, &boot_options.boot, key));)
         if (!g_regex_match_simple("^[a-z][a-z0-9_-]*=[^\\s;]*\\z", key->text, G_REGEX_RAW, 0))
             return fail(err, "--boot takes KEY=VALUE, such as pmu=off, not '%s'", key->text);
     return true;
@@ -27,14 +28,14 @@ static bool check_boot_keys(const struct job *options, struct error *err)
 
 bool plan_check_arch(const struct job *options, struct error *err)
 {
-    const char *arch = job_text(options, "arch", "x86_64");
+    const char *arch = job_text(options, &boot_options.arch, "x86_64");
     return g_strv_contains((const char *[]){"x86_64", "aarch64", NULL}, arch) ||
            fail(err, "--arch is x86_64 or aarch64, not '%s'", arch);
 }
 
 struct plan *plan_new(const struct job *options, struct error *err)
 {
-    const char *arch = job_text(options, "arch", NULL);
+    const char *arch = job_text(options, &boot_options.arch, NULL);
     if (!plan_check_arch(options, err) || !check_boot_keys(options, err) ||
         (arch && !products_require(arch, err)))
         return NULL;
@@ -103,9 +104,9 @@ static bool overrides(const struct job *job, const struct setting *setting)
 {
     const struct option_spec *option = setting->option;
     const size_t key = option->kind == OPTION_PAIR ? strcspn(setting->text, "=") + 1 : 0;
-    for (const struct setting *own = NULL; (own = job_next(job, option->name, own));)
+    for (const struct setting *own = NULL; (own = job_next(job, option, own));)
         if (!key || !strncmp(own->text, setting->text, key))
-            return strcmp(option->name, "file") != 0;
+            return option != &program_options.file;
     return false;
 }
 
@@ -116,7 +117,7 @@ static bool apply_defaults(struct job *job, const struct job *options, struct er
         const struct setting *setting = &options->settings[i];
         const char *name = setting->option->name;
         if (!setting->of_boot && command_option(job->command, name) == setting->option &&
-            !overrides(job, setting) && !job_add(job, name, setting->text, err))
+            !overrides(job, setting) && !job_add(job, setting->option, setting->text, err))
             return false;
     }
     return true;
@@ -165,7 +166,8 @@ GBytes *plan_job_text(const struct plan *plan, size_t first)
 char *plan_boot_keys(const struct plan *plan)
 {
     GString *keys = g_string_new(NULL);
-    for (const struct setting *key = NULL; (key = job_next(plan->options, "boot", key));)
+    for (const struct setting *key = NULL;
+         (key = job_next(plan->options, &boot_options.boot, key));)
         g_string_append_printf(keys, "%s%s", keys->len ? " " : "", key->text);
     return g_string_free(keys, false);
 }

@@ -8,30 +8,34 @@
 #include "host/serial/request.h"
 #include "host/serial/upload.h"
 #include "lib/base/alloc.h"
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 
 #define DEFAULT_BAUD 115200
 
-static const struct option_spec line_options[] = {
-    {"baud", 0, OPTION_NUMBER, "N", "the speed of a serial target's line (default 115200)", 300,
-     4000000},
-    {0},
+OPTION_TABLE(line_options, baud);
+const union line_options line_options = {
+    .baud = {"baud", 0, OPTION_NUMBER, "N", "the speed of a serial target's line (default 115200)",
+             300, 4000000},
 };
 
 BOOT_OPTIONS(line_options);
 
 bool remote_usable(const struct boot *boot, struct error *why)
 {
-    static const char *const options[] = {"cpus", "memory", "boot", "qemu", "qemu-args"};
+    static const struct option_spec *const options[] = {&boot_options.cpus, &boot_options.memory,
+                                                        &boot_options.boot, &boot_options.qemu,
+                                                        &boot_options.qemu_args};
     for (size_t i = 0; i < COUNT(options); i++)
         if (job_has(boot->options, options[i]))
-            return fail(why, "--%s cannot change a machine that is already booted", options[i]);
+            return fail(why, "--%s cannot change a machine that is already booted",
+                        options[i]->name);
     return true;
 }
 
 uint64_t remote_baud(const struct boot *boot)
 {
-    return job_number(boot->options, "baud", DEFAULT_BAUD);
+    return job_number(boot->options, &line_options.baud, DEFAULT_BAUD);
 }
 
 static bool suits(const json_t *hello, const struct boot *boot, struct error *err)

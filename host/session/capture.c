@@ -9,6 +9,7 @@
 #include "host/os/write_all.h"
 #include "host/session/viewer.h"
 #include "lib/base/text.h"
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 #include "lib/serial/service.h"
 
@@ -115,8 +116,8 @@ void capture_refuse(struct capture *capture)
 
 static double silence_limit(const struct viewer *viewer)
 {
-    if (job_has(viewer->plan->options, "silence") || !viewer->in_job)
-        return (double)job_number(viewer->plan->options, "silence", 0) / 1e9;
+    if (job_has(viewer->plan->options, &boot_options.silence) || !viewer->in_job)
+        return (double)job_number(viewer->plan->options, &boot_options.silence, 0) / 1e9;
     return g_array_index(viewer->plan->jobs, struct plan_job, viewer->next_job - 1).silence_s;
 }
 

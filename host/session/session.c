@@ -5,6 +5,7 @@
 #include "host/plan/paths.h"
 #include "host/session/target.h"
 #include "host/symbols/cache.h"
+#include "lib/job/options.h"
 
 /* Boots again after each job that wrecks the target. */
 static enum status run_boots(const struct target *target, struct boot *boot, struct log_file *file)
@@ -31,7 +32,8 @@ enum status session_run(struct plan *plan, struct error *err)
         .plan = plan, .options = plan->options, .arch = plan_arch(plan), .keys = keys};
     const struct target *target = target_choose(&boot, err);
     struct log_file file;
-    if (!target || !log_file_init(&file, job_text(plan->options, "output", "baremeter.log"), err))
+    if (!target ||
+        !log_file_init(&file, job_text(plan->options, &boot_options.output, "baremeter.log"), err))
         return STATUS_REFUSED;
 
     /* Without this, reports show the kernel's addresses and say why. */

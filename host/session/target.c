@@ -1,4 +1,5 @@
 #include "host/session/target.h"
+#include "lib/job/options.h"
 
 #include <string.h>
 
@@ -29,7 +30,7 @@ bool target_needs_argument(const struct target *target)
 
 bool target_is_auto(const struct boot *boot)
 {
-    return !strcmp(job_text(boot->options, "target", "auto"), "auto");
+    return !strcmp(job_text(boot->options, &boot_options.target, "auto"), "auto");
 }
 
 static const struct target *choose_best(const struct boot *boot, struct error *err)
@@ -70,7 +71,8 @@ static bool make_ready(const struct target *target, const struct boot *boot, str
 
 const struct target *target_named(struct boot *boot, struct error *err)
 {
-    const char *text = job_text(boot->options, "target", ""), *colon = strchrnul(text, ':');
+    const char *text = job_text(boot->options, &boot_options.target, ""),
+               *colon = strchrnul(text, ':');
     boot->argument = *colon ? colon + 1 : NULL;
     g_autofree char *name = g_strndup(text, (size_t)(colon - text));
     const struct target *target = find(name, err);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 
 static void show_source(const struct viewer *viewer, const json_t *log)
@@ -14,7 +15,8 @@ static void show_source(const struct viewer *viewer, const json_t *log)
         complain("target %s, source %s (%s)", viewer->target, log_get_text(log, "source"),
                  log_get_text(pmu, "why_not"));
     if (!*log_get_text(pmu, "name") && !strcmp(viewer->target, "qemu") &&
-        !job_has(viewer->plan->options, "target") && !strcmp(viewer->plan->arch, "x86_64"))
+        !job_has(viewer->plan->options, &boot_options.target) &&
+        !strcmp(viewer->plan->arch, "x86_64"))
         complain("for counts, try --target emulator, or see baremeter doctor");
 }
 

@@ -2,6 +2,7 @@
 #include "host/os/tool.h"
 #include "host/plan/paths.h"
 #include "host/targets/qemu_run.h"
+#include "lib/job/options.h"
 
 #define DEFAULT_PART "intel"
 
@@ -20,7 +21,7 @@ static bool is_x86(const struct boot *boot, struct error *err)
 static bool usable(const struct boot *boot, struct error *why)
 {
     g_autofree char *path = binary();
-    if (job_has(boot->options, "qemu") && target_is_auto(boot))
+    if (job_has(boot->options, &boot_options.qemu) && target_is_auto(boot))
         return fail(why, "--qemu names another QEMU");
     return is_x86(boot, why) && (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ||
                                  fail(why, "it is not built yet: --target emulator builds it"));

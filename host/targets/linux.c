@@ -6,6 +6,7 @@
 #include "host/plan/paths.h"
 #include "host/session/process.h"
 #include "host/session/target.h"
+#include "lib/job/options.h"
 
 static bool usable(const struct boot *boot, struct error *why)
 {
@@ -14,7 +15,7 @@ static bool usable(const struct boot *boot, struct error *why)
     if (strcmp(system.machine, boot->arch) != 0)
         return fail(why, "--target linux runs on this machine, which is %s and not %s",
                     system.machine, boot->arch);
-    if (job_has(boot->options, "cpus") || job_has(boot->options, "memory"))
+    if (job_has(boot->options, &boot_options.cpus) || job_has(boot->options, &boot_options.memory))
         return fail(why, "--cpus and --memory size a virtual machine; --target linux uses this "
                          "one's, and taskset limits its CPUs");
     for (guint i = 0; boot->plan && i < boot->plan->jobs->len; i++) {

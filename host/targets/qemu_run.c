@@ -7,6 +7,7 @@
 #include "host/os/memory_file.h"
 #include "host/plan/paths.h"
 #include "host/session/process.h"
+#include "lib/job/options.h"
 
 #define MIB            (UINT64_C(1) << 20)
 #define DEFAULT_MEMORY (1024 * MIB)
@@ -15,7 +16,7 @@
 
 static char *program_of(const struct qemu *qemu, const struct boot *boot)
 {
-    const char *program = job_text(boot->options, "qemu", qemu ? qemu->program : NULL);
+    const char *program = job_text(boot->options, &boot_options.qemu, qemu ? qemu->program : NULL);
     return program ? g_strdup(program) : g_strconcat("qemu-system-", boot->arch, NULL);
 }
 
@@ -31,21 +32,24 @@ bool qemu_usable(const struct boot *boot, struct error *why)
 static bool add_size(GStrvBuilder *argv, const struct boot *boot, uint64_t module_bytes,
                      struct error *err)
 {
-    uint64_t memory = job_number(boot->options, "memory", DEFAULT_MEMORY + module_bytes);
+    uint64_t memory =
+        job_number(boot->options, &boot_options.memory, DEFAULT_MEMORY + module_bytes);
     if (module_bytes > MAX_MODULES)
         return fail(err, "the files of one boot may have at most 1.5 GiB in all");
     if (memory < module_bytes + SYSTEM_MEMORY)
         return fail(err, "the jobs' files do not fit in --memory: give %" PRIu64 "M or more",
                     (module_bytes + SYSTEM_MEMORY) / MIB + 1);
     g_autofree char *size = g_strdup_printf("%" PRIu64 "M", (memory - 1) / MIB + 1);
-    g_autofree char *cpus = g_strdup_printf("%" PRIu64, job_number(boot->options, "cpus", 1));
+    g_autofree char *cpus =
+        g_strdup_printf("%" PRIu64, job_number(boot->options, &boot_options.cpus, 1));
     g_strv_builder_add_many(argv, "-m", size, "-smp", cpus, NULL);
     return true;
 }
 
 static bool add_users_arguments(GStrvBuilder *argv, const struct boot *boot, struct error *err)
 {
-    for (const struct setting *more = NULL; (more = job_next(boot->options, "qemu-args", more));) {
+    for (const struct setting *more = NULL;
+         (more = job_next(boot->options, &boot_options.qemu_args, more));) {
         g_auto(GStrv) words = words_split(more->text, err);
         if (!words)
             return fail_within(err, "--qemu-args");
@@ -71,7 +75,7 @@ bool qemu_run(const struct qemu *qemu, const struct boot *boot, struct capture *
     if (g_str_equal(boot->arch, "aarch64"))
         g_strv_builder_add_many(argv, "-machine", "virt,gic-version=max", NULL);
     g_strv_builder_addv(argv, (const char **)qemu->arguments);
-    if (qemu->emulated && job_number(boot->options, "cpus", 1) == 1)
+    if (qemu->emulated && job_number(boot->options, &boot_options.cpus, 1) == 1)
         g_strv_builder_add_many(argv, "-icount", "shift=0,sleep=off", NULL);
     if (!add_size(argv, boot, g_bytes_get_size(module), err) ||
         !add_users_arguments(argv, boot, err))

@@ -5,7 +5,7 @@
 #include "lib/job/job.h"
 
 /* --events PATH */
-extern const struct option_spec event_file_options[];
+OPTION_TABLE(event_file_options, events);
 
 /* Adds the job's --events to a catalog. On failure it frees the catalog, and returns NULL. */
 struct event_catalog *job_load_events(const struct job *job, struct event_catalog *catalog,

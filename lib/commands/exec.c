@@ -1,4 +1,5 @@
 #include "lib/job/job.h"
+#include "lib/job/options.h"
 
 static const struct command exec = {
     .name = "exec",
@@ -9,7 +10,7 @@ static const struct command exec = {
     .flags = COMMAND_JOB | COMMAND_PROGRAM,
     .min_operands = 1,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(program_options, task_options),
+    .options = OPTION_TABLES(program_options.rows, task_options.rows),
 };
 
 COMMAND(exec);

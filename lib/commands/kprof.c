@@ -7,15 +7,15 @@
 
 #define VERB_LIST "startclr, start, stop, opstart and opstop"
 
-static const struct option_spec options[] = {
-    {"event", 'e', OPTION_TEXT, "EVENT", "what drives it (default cycles; cpu-clock is the timer)",
-     0, 0},
-    {"period", 'c', OPTION_NUMBER, "PERIOD", "events, or ns, a sample (default 100000)", 1, 0},
-    {"text", 0, OPTION_TEXT, "kernel|task", "whose code the histogram covers (default kernel)", 0,
-     0},
-    {"cpu", 0, OPTION_NUMBER, "N", "on a hybrid machine, a CPU of the type that the tasks use", 0,
-     ABI_MAX_CPUS - 1},
-    {0},
+const union kprof_options kprof_options = {
+    .event = {"event", 'e', OPTION_TEXT, "EVENT",
+              "what drives it (default cycles; cpu-clock is the timer)", 0, 0},
+    .period = {"period", 'c', OPTION_NUMBER, "PERIOD", "events, or ns, a sample (default 100000)",
+               1, 0},
+    .text = {"text", 0, OPTION_TEXT, "kernel|task",
+             "whose code the histogram covers (default kernel)", 0, 0},
+    .cpu = {"cpu", 0, OPTION_NUMBER, "N",
+            "on a hybrid machine, a CPU of the type that the tasks use", 0, ABI_MAX_CPUS - 1},
 };
 
 enum kprof_verb kprof_verb(const struct job *job)
@@ -32,7 +32,8 @@ enum kprof_verb kprof_verb(const struct job *job)
 
 bool kprof_has_choices(const struct job *job)
 {
-    return job_has(job, "event") || job_has(job, "period") || job_has(job, "text");
+    return job_has(job, &kprof_options.event) || job_has(job, &kprof_options.period) ||
+           job_has(job, &kprof_options.text);
 }
 
 static bool check(const struct job *job, struct error *err)
@@ -40,12 +41,12 @@ static bool check(const struct job *job, struct error *err)
     if (job->operand_count != 1)
         return fail(err, "kprof takes one verb: they are " VERB_LIST);
     const enum kprof_verb verb = kprof_verb(job);
-    const char *text = job_text(job, "text", "kernel");
+    const char *text = job_text(job, &kprof_options.text, "kernel");
     if (verb == KPROF_VERBS)
         return fail(err, "kprof has no verb '%s': they are " VERB_LIST, job->operands[0]);
     if (strcmp(text, "kernel") != 0 && strcmp(text, "task") != 0)
         return fail(err, "--text is kernel or task, not '%s'", text);
-    if (verb == KPROF_OPSTART && job_has(job, "text"))
+    if (verb == KPROF_OPSTART && job_has(job, &kprof_options.text))
         return fail(err, "--text is for the histogram: opstart samples all code");
     if ((verb == KPROF_STOP || verb == KPROF_OPSTOP) && kprof_has_choices(job))
         return fail(err, "kprof %s takes no options", job->operands[0]);
@@ -64,7 +65,7 @@ static const struct command kprof = {
     .example = "run - <<< 'kprof startclr; stat ./program; kprof stop'",
     .flags = COMMAND_JOB,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(options, event_file_options),
+    .options = OPTION_TABLES(kprof_options.rows, event_file_options.rows),
     .check = check,
 };
 

@@ -20,3 +20,5 @@ enum kprof_verb kprof_verb(const struct job *job);
 
 /* Whether the job chooses what to sample, or which text. */
 bool kprof_has_choices(const struct job *job);
+
+OPTION_TABLE(kprof_options, event, period, text, cpu);

@@ -6,12 +6,14 @@
 
 #include "lib/base/alloc.h"
 #include "lib/commands/event_options.h"
+#include "lib/commands/list.h"
 #include "lib/log/log.h"
 
-static const struct option_spec options[] = {
-    {"pmu", 0, OPTION_TEXT, "NAME", "a libpfm4 PMU, such as skl, in place of the target's", 0, 0},
-    {"cpu", 0, OPTION_NUMBER, "N", "the target's CPU to describe (default 0)", 0, ABI_MAX_CPUS - 1},
-    {0},
+const union list_options list_options = {
+    .pmu = {"pmu", 0, OPTION_TEXT, "NAME", "a libpfm4 PMU, such as skl, in place of the target's",
+            0, 0},
+    .cpu = {"cpu", 0, OPTION_NUMBER, "N", "the target's CPU to describe (default 0)", 0,
+            ABI_MAX_CPUS - 1},
 };
 
 static const struct command list = {
@@ -23,7 +25,7 @@ static const struct command list = {
     .example = "list --pmu skl l2_rqsts",
     .flags = COMMAND_JOB,
     .max_operands = 1,
-    .options = OPTION_TABLES(options, event_file_options),
+    .options = OPTION_TABLES(list_options.rows, event_file_options.rows),
 };
 
 static const struct command encode = {
@@ -35,7 +37,7 @@ static const struct command encode = {
     .flags = COMMAND_JOB,
     .min_operands = 1,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(options, event_file_options),
+    .options = OPTION_TABLES(list_options.rows, event_file_options.rows),
 };
 
 COMMAND(list);

@@ -1,19 +1,21 @@
 #include <string.h>
 
 #include "lib/commands/event_options.h"
+#include "lib/commands/record.h"
+#include "lib/job/options.h"
 #include "lib/log/log.h"
 
-static const struct option_spec options[] = {
-    {"event", 'e', OPTION_TEXT, "EVENT", "the event to sample (default cycles)", 0, 0},
-    {"period", 'c', OPTION_NUMBER, "PERIOD",
-     "events, or ns of the timer, a sample (default 100000)", 1, 0},
-    {"call-graph", 'g', OPTION_FLAG, NULL, "record each sample's callers", 0, 0},
-    {"samples", 'n', OPTION_NUMBER, "N", "end the task after N samples", 1, LOG_MAX_SAMPLES},
-    {"endpoint", 0, OPTION_NUMBER, "RECORDS", "the ring's size (default 4096; 1024 with -g)", 2,
-     1 << 24},
-    {"no-jitter", 0, OPTION_FLAG, NULL, "keep every period exactly the same", 0, 0},
-    {"task", 0, OPTION_TEXT, "NAME", "keep only the samples of tasks with this name", 0, 0},
-    {0},
+const union record_options record_options = {
+    .event = {"event", 'e', OPTION_TEXT, "EVENT", "the event to sample (default cycles)", 0, 0},
+    .period = {"period", 'c', OPTION_NUMBER, "PERIOD",
+               "events, or ns of the timer, a sample (default 100000)", 1, 0},
+    .call_graph = {"call-graph", 'g', OPTION_FLAG, NULL, "record each sample's callers", 0, 0},
+    .samples = {"samples", 'n', OPTION_NUMBER, "N", "end the task after N samples", 1,
+                LOG_MAX_SAMPLES},
+    .endpoint = {"endpoint", 0, OPTION_NUMBER, "RECORDS",
+                 "the ring's size (default 4096; 1024 with -g)", 2, 1 << 24},
+    .no_jitter = {"no-jitter", 0, OPTION_FLAG, NULL, "keep every period exactly the same", 0, 0},
+    .task = {"task", 0, OPTION_TEXT, "NAME", "keep only the samples of tasks with this name", 0, 0},
 };
 
 /* perf's --call-graph takes one of these, which would be our PROGRAM. */
@@ -25,14 +27,14 @@ static bool is_unwinder(const char *word)
 
 static bool check(const struct job *job, struct error *err)
 {
-    uint64_t records = job_number(job, "endpoint", 2);
+    uint64_t records = job_number(job, &record_options.endpoint, 2);
     if (records & (records - 1))
         return fail(err, "--endpoint must be a power of two, not %s",
-                    job_text(job, "endpoint", NULL));
-    const struct setting *event = job_next(job, "event", NULL);
-    if (event && job_next(job, "event", event))
+                    job_text(job, &record_options.endpoint, NULL));
+    const struct setting *event = job_next(job, &record_options.event, NULL);
+    if (event && job_next(job, &record_options.event, event))
         return fail(err, "record samples one event: use a job for each");
-    if (job_has(job, "call-graph") && is_unwinder(job->operands[0]))
+    if (job_has(job, &record_options.call_graph) && is_unwinder(job->operands[0]))
         return fail(err, "-g always walks frame pointers: leave out '%s', or run ./%s",
                     job->operands[0], job->operands[0]);
     return true;
@@ -47,7 +49,8 @@ static const struct command record = {
     .flags = COMMAND_JOB | COMMAND_PROGRAM,
     .min_operands = 1,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(options, event_file_options, program_options, task_options),
+    .options = OPTION_TABLES(record_options.rows, event_file_options.rows, program_options.rows,
+                             task_options.rows),
     .check = check,
 };
 

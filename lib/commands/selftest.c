@@ -1,10 +1,10 @@
+#include "lib/commands/selftest.h"
 #include "abi.h"
 #include "lib/job/job.h"
 
-static const struct option_spec options[] = {
-    {"cpu", 0, OPTION_NUMBER, "N", "test this CPU (default: the first of each core type)", 0,
-     ABI_MAX_CPUS - 1},
-    {0},
+const union selftest_options selftest_options = {
+    .cpu = {"cpu", 0, OPTION_NUMBER, "N", "test this CPU (default: the first of each core type)", 0,
+            ABI_MAX_CPUS - 1},
 };
 
 static const struct command selftest = {
@@ -14,7 +14,7 @@ static const struct command selftest = {
                "Its output has the raw register values that a bug report needs.",
     .example = "selftest --target emulator:amd-v2",
     .flags = COMMAND_JOB,
-    .options = OPTION_TABLES(options),
+    .options = OPTION_TABLES(selftest_options.rows),
 };
 
 COMMAND(selftest);

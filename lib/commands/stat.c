@@ -1,23 +1,28 @@
+#include "lib/commands/stat.h"
 #include "lib/commands/event_options.h"
+#include "lib/job/options.h"
 
 #define MAX_REPEATS 100000
 
-static const struct option_spec options[] = {
-    {"event", 'e', OPTION_TEXT, "EVENTS", "events to count, by comma; may be repeated", 0, 0},
-    {"repeat", 'r', OPTION_NUMBER, "N", "run N times, and show the mean and its spread", 1,
-     MAX_REPEATS},
-    {"field-separator", 'x', OPTION_TEXT, "SEP", "print fields split by SEP", 0, 0},
-    {"json", 'j', OPTION_FLAG, NULL, "print a JSON object for each event", 0, 0},
-    {"metric", 0, OPTION_TEXT, "NAME=EXPR", "derive a value with + - * / and ( )", 0, 0},
-    {"per-cpu", 0, OPTION_FLAG, NULL, "show the counts of each CPU that a thread ran on", 0, 0},
-    {0},
+const union stat_options stat_options = {
+    .event = {"event", 'e', OPTION_TEXT, "EVENTS", "events to count, by comma; may be repeated", 0,
+              0},
+    .repeat = {"repeat", 'r', OPTION_NUMBER, "N", "run N times, and show the mean and its spread",
+               1, MAX_REPEATS},
+    .field_separator = {"field-separator", 'x', OPTION_TEXT, "SEP", "print fields split by SEP", 0,
+                        0},
+    .json = {"json", 'j', OPTION_FLAG, NULL, "print a JSON object for each event", 0, 0},
+    .metric = {"metric", 0, OPTION_TEXT, "NAME=EXPR", "derive a value with + - * / and ( )", 0, 0},
+    .per_cpu = {"per-cpu", 0, OPTION_FLAG, NULL, "show the counts of each CPU that a thread ran on",
+                0, 0},
 };
 
 static bool check(const struct job *job, struct error *err)
 {
-    if (job_has(job, "json") && job_has(job, "field-separator"))
+    if (job_has(job, &stat_options.json) && job_has(job, &stat_options.field_separator))
         return fail(err, "-x and -j are two forms of output: choose one");
-    return *job_text(job, "field-separator", ",") || fail(err, "-x needs a separator, such as ','");
+    return *job_text(job, &stat_options.field_separator, ",") ||
+           fail(err, "-x needs a separator, such as ','");
 }
 
 static const struct command stat = {
@@ -30,7 +35,8 @@ static const struct command stat = {
     .flags = COMMAND_JOB | COMMAND_PROGRAM,
     .min_operands = 1,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(options, event_file_options, program_options, task_options),
+    .options = OPTION_TABLES(stat_options.rows, event_file_options.rows, program_options.rows,
+                             task_options.rows),
     .check = check,
 };
 

@@ -6,9 +6,8 @@
 REGISTRY(commands, command);
 REGISTRY(boot_option_tables, option_spec);
 
-static const struct option_spec hidden_options[] = {
-    {.name = OPTION_AS_TYPED, .kind = OPTION_TEXT},
-    {0},
+const union hidden_options hidden_options = {
+    .as_typed = {"as-typed", 0, OPTION_TEXT, NULL, NULL, 0, 0},
 };
 
 const struct command *command_find(const char *name)
@@ -28,7 +27,7 @@ const struct option_spec *command_table(const struct command *command, size_t in
     if (index < own)
         return command->options[index];
     if (index == own)
-        return hidden_options;
+        return hidden_options.rows;
 
     index -= own + 1;
     bool boots = command->flags & (COMMAND_BOOTS | COMMAND_IGNORES_BOOT);

@@ -17,43 +17,44 @@ void job_free(struct job *job)
     free(job);
 }
 
-const struct setting *job_next(const struct job *job, const char *name,
+const struct setting *job_next(const struct job *job, const struct option_spec *option,
                                const struct setting *previous)
 {
     for (size_t i = previous ? (size_t)(previous - job->settings) + 1 : 0; i < job->setting_count;
          i++)
-        if (!strcmp(job->settings[i].option->name, name))
+        if (!strcmp(job->settings[i].option->name, option->name))
             return &job->settings[i];
     return NULL;
 }
 
-static const struct setting *last_setting(const struct job *job, const char *name)
+static const struct setting *last_setting(const struct job *job, const struct option_spec *option)
 {
     for (size_t i = job->setting_count; i--;)
-        if (!strcmp(job->settings[i].option->name, name))
+        if (!strcmp(job->settings[i].option->name, option->name))
             return &job->settings[i];
     return NULL;
 }
 
-bool job_has(const struct job *job, const char *name)
+bool job_has(const struct job *job, const struct option_spec *option)
 {
-    return last_setting(job, name);
+    return last_setting(job, option);
 }
 
-const char *job_text(const struct job *job, const char *name, const char *otherwise)
+const char *job_text(const struct job *job, const struct option_spec *option, const char *otherwise)
 {
-    const struct setting *setting = last_setting(job, name);
+    const struct setting *setting = last_setting(job, option);
     return setting ? setting->text : otherwise;
 }
 
-uint64_t job_number(const struct job *job, const char *name, uint64_t otherwise)
+uint64_t job_number(const struct job *job, const struct option_spec *option, uint64_t otherwise)
 {
-    const struct setting *setting = last_setting(job, name);
+    const struct setting *setting = last_setting(job, option);
     return setting ? setting->number : otherwise;
 }
 
-bool job_add(struct job *job, const char *name, const char *text, struct error *err)
+bool job_add(struct job *job, const struct option_spec *option, const char *text, struct error *err)
 {
+    const char *name = option->name;
     struct setting setting = {.option = command_option(job->command, name)};
     if (!setting.option)
         return fail(err, "%s has no option --%s", job->command->name, name);
@@ -72,11 +73,11 @@ bool job_add(struct job *job, const char *name, const char *text, struct error *
     return true;
 }
 
-void job_remove(struct job *job, const char *name)
+void job_remove(struct job *job, const struct option_spec *option)
 {
     size_t kept = 0;
     for (size_t i = 0; i < job->setting_count; i++) {
-        if (!strcmp(job->settings[i].option->name, name))
+        if (!strcmp(job->settings[i].option->name, option->name))
             free(job->settings[i].text);
         else
             job->settings[kept++] = job->settings[i];
@@ -89,7 +90,7 @@ char *job_format(const struct job *job)
     char **words = NULL;
     size_t count = 0;
     APPEND(words, count) = xstrdup(job->command->name);
-    APPEND(words, count) = xasprintf("--" OPTION_AS_TYPED "=%s", job->line);
+    APPEND(words, count) = xasprintf("--%s=%s", hidden_options.as_typed.name, job->line);
     for (size_t i = 0; i < job->setting_count; i++) {
         const struct setting *setting = &job->settings[i];
         if (!setting->of_boot)

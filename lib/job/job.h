@@ -36,9 +36,8 @@ enum option_kind {
     OPTION_SECONDS, /* decimal seconds; its number is nanoseconds */
 };
 
-/* A table of these ends with {0}. */
 struct option_spec {
-    const char *name; /* without dashes; the key for job_text() and the like */
+    const char *name; /* without dashes */
     char letter;      /* or 0 */
     enum option_kind kind;
     const char *value; /* what help calls the value */
@@ -46,10 +45,17 @@ struct option_spec {
     uint64_t min, max; /* of a number; a `max` of 0 sets no limit */
 };
 
-/* --timeout, --cpu, --ring: for every command that runs a task. */
-extern const struct option_spec task_options[];
-/* --file, --stdin and the like: for those that run the user's PROGRAM. */
-extern const struct option_spec program_options[];
+/*
+ * Declares a table with a member for each option, in the order of the help. Code names an option as
+ * `&TABLE.member`, so a misspelt one does not compile. The parser walks `TABLE.rows`.
+ */
+#define OPTION_TABLE(table, ...)                                                                   \
+    extern const union table {                                                                     \
+        struct {                                                                                   \
+            struct option_spec __VA_ARGS__, end;                                                   \
+        };                                                                                         \
+        struct option_spec rows[sizeof(struct { char __VA_ARGS__, end; })];                        \
+    } table
 
 /* What --help says of it. */
 #define PROGRAM_DETAILS                                                                            \
@@ -59,7 +65,7 @@ extern const struct option_spec program_options[];
 /* Options of a whole boot (-o, --target...). The host uses them; a job file may not hold them. */
 #define BOOT_OPTIONS(table)                                                                        \
     static const struct option_spec *const registered_##table                                      \
-        __attribute__((used, section("boot_option_tables"))) = (table)
+        __attribute__((used, section("boot_option_tables"))) = (table).rows
 
 #define COMMAND_IN_FILE 1u /* may stand in a job file */
 #define COMMAND_BOOTS   2u /* takes the boot options */
@@ -124,17 +130,20 @@ struct job *job_parse(char *const *words, struct error *err);
 struct job *job_parse_line(const char *line, struct error *err);
 void job_free(struct job *job);
 
-/* The last setting of an option wins. */
-bool job_has(const struct job *job, const char *name);
-const char *job_text(const struct job *job, const char *name, const char *otherwise);
-uint64_t job_number(const struct job *job, const char *name, uint64_t otherwise);
+/* The last setting of an option wins. Options of one name are the same, whichever table has them.
+ */
+bool job_has(const struct job *job, const struct option_spec *option);
+const char *job_text(const struct job *job, const struct option_spec *option,
+                     const char *otherwise);
+uint64_t job_number(const struct job *job, const struct option_spec *option, uint64_t otherwise);
 /* Walks a repeated option: the setting after `previous`, which is NULL at first. */
-const struct setting *job_next(const struct job *job, const char *name,
+const struct setting *job_next(const struct job *job, const struct option_spec *option,
                                const struct setting *previous);
 
 /* Rewriting. job_add() fails as the same option would on a command line. */
-bool job_add(struct job *job, const char *name, const char *text, struct error *err);
-void job_remove(struct job *job, const char *name);
+bool job_add(struct job *job, const struct option_spec *option, const char *text,
+             struct error *err);
+void job_remove(struct job *job, const struct option_spec *option);
 /* One line for the monitor, without the boot options. It parses back to the same job. */
 char *job_format(const struct job *job);
 

@@ -5,36 +5,40 @@
 
 #include "abi.h"
 #include "lib/base/number.h"
+#include "lib/job/options.h"
 #include "lib/job/tables.h"
 
-const struct option_spec task_options[] = {
-    {"timeout", 0, OPTION_SECONDS, "S", "end a task after S seconds of its running time", 1, 0},
-    {"cpu", 0, OPTION_NUMBER, "N", "run on CPU N", 0, ABI_MAX_CPUS - 1},
-    {"ring", 0, OPTION_NUMBER, "0|3", "run privileged (0), or not (3)", 0, 3},
-    {0},
+const union task_options task_options = {
+    .timeout = {"timeout", 0, OPTION_SECONDS, "S", "end a task after S seconds of its running time",
+                1, 0},
+    .cpu = {"cpu", 0, OPTION_NUMBER, "N", "run on CPU N", 0, ABI_MAX_CPUS - 1},
+    .ring = {"ring", 0, OPTION_NUMBER, "0|3", "run privileged (0), or not (3)", 0, 3},
 };
 
-const struct option_spec program_options[] = {
-    {"file", 0, OPTION_FILE, "PATH", "let the task open PATH; may be repeated", 0, 0},
-    {"stdin", 0, OPTION_FILE, "PATH", "feed PATH to the task; - is our own input", 0, 0},
-    {"env", 0, OPTION_PAIR, "NAME=VALUE", "set a variable for the task; may be repeated", 0, 0},
-    {"stack", 0, OPTION_SIZE, "SIZE", "the first thread's stack (default 8M)", 1 << 20, 0},
-    {"name", 0, OPTION_TEXT, "NAME", "the task's name (default: the program's)", 0, 0},
-    {0},
+const union program_options program_options = {
+    .file = {"file", 0, OPTION_FILE, "PATH", "let the task open PATH; may be repeated", 0, 0},
+    .input = {"stdin", 0, OPTION_FILE, "PATH", "feed PATH to the task; - is our own input", 0, 0},
+    .env = {"env", 0, OPTION_PAIR, "NAME=VALUE", "set a variable for the task; may be repeated", 0,
+            0},
+    .stack = {"stack", 0, OPTION_SIZE, "SIZE", "the first thread's stack (default 8M)", 1 << 20, 0},
+    .name = {"name", 0, OPTION_TEXT, "NAME", "the task's name (default: the program's)", 0, 0},
 };
 
-static const struct option_spec boot_options[] = {
-    {"output", 'o', OPTION_TEXT, "LOG", "save the log here (default baremeter.log)", 0, 0},
-    {"target", 0, OPTION_TEXT, "TARGET", "where to run (default auto); see baremeter help", 0, 0},
-    {"arch", 0, OPTION_TEXT, "ARCH", "x86_64 or aarch64 (default: the program's)", 0, 0},
-    {"cpus", 0, OPTION_NUMBER, "N", "CPUs of a virtual target (default 1)", 1, ABI_MAX_CPUS},
-    {"memory", 0, OPTION_SIZE, "SIZE", "its memory (default 1G, plus the files)", 32 << 20, 0},
-    {"qemu", 0, OPTION_TEXT, "PATH", "the QEMU to run", 0, 0},
-    {"qemu-args", 0, OPTION_TEXT, "WORDS", "more arguments for QEMU", 0, 0},
-    {"boot", 0, OPTION_TEXT, "KEY=VALUE", "a boot option; may be repeated", 0, 0},
-    {"silence", 0, OPTION_SECONDS, "S", "give up on a target that prints nothing for S seconds", 1,
-     0},
-    {0},
+const union boot_options boot_options = {
+    .output = {"output", 'o', OPTION_TEXT, "LOG", "save the log here (default baremeter.log)", 0,
+               0},
+    .target = {"target", 0, OPTION_TEXT, "TARGET",
+               "where to run (default auto); see baremeter help", 0, 0},
+    .arch = {"arch", 0, OPTION_TEXT, "ARCH", "x86_64 or aarch64 (default: the program's)", 0, 0},
+    .cpus = {"cpus", 0, OPTION_NUMBER, "N", "CPUs of a virtual target (default 1)", 1,
+             ABI_MAX_CPUS},
+    .memory = {"memory", 0, OPTION_SIZE, "SIZE", "its memory (default 1G, plus the files)",
+               32 << 20, 0},
+    .qemu = {"qemu", 0, OPTION_TEXT, "PATH", "the QEMU to run", 0, 0},
+    .qemu_args = {"qemu-args", 0, OPTION_TEXT, "WORDS", "more arguments for QEMU", 0, 0},
+    .boot = {"boot", 0, OPTION_TEXT, "KEY=VALUE", "a boot option; may be repeated", 0, 0},
+    .silence = {"silence", 0, OPTION_SECONDS, "S",
+                "give up on a target that prints nothing for S seconds", 1, 0},
 };
 
 BOOT_OPTIONS(boot_options);
@@ -68,7 +72,7 @@ bool option_number(const struct option_spec *option, const char *text, uint64_t 
     if (option->kind == OPTION_NUMBER && !number_parse(text, number))
         return fail(err, "--%s takes a whole number, not '%s'", option->name, text);
 
-    if (!strcmp(option->name, "ring") && *number != 0 && *number != 3)
+    if (option == &task_options.ring && *number != 0 && *number != 3)
         return fail(err, "--ring is 0 or 3, not %s", text);
     if (*number < option->min)
         return fail_limit(option, "least", option->min, text, err);

@@ -65,7 +65,7 @@ static bool take_option(struct parser *parser, const struct option_spec *option,
             return fail(parser->err, "--%s needs a value", option->name);
         value = *parser->next++;
     }
-    return job_add(parser->job, option->name, value, parser->err);
+    return job_add(parser->job, option, value, parser->err);
 }
 
 static bool take_letters(struct parser *parser, const char *word)
@@ -151,8 +151,8 @@ static struct job *parse(char *const *words, const char *line, struct error *err
         job_free(job);
         return NULL;
     }
-    job->line = xstrdup(job_text(job, OPTION_AS_TYPED, line));
-    job_remove(job, OPTION_AS_TYPED);
+    job->line = xstrdup(job_text(job, &hidden_options.as_typed, line));
+    job_remove(job, &hidden_options.as_typed);
     return job;
 }
 

@@ -4,7 +4,7 @@
 #include "lib/job/job.h"
 
 /* Carries a job's line through the host's rewriting. */
-#define OPTION_AS_TYPED "as-typed"
+OPTION_TABLE(hidden_options, as_typed);
 
 /* The command's tables in turn, then those of the boot; NULL past the last. */
 const struct option_spec *command_table(const struct command *command, size_t index, bool *of_boot);

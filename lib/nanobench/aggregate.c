@@ -4,19 +4,20 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/sort.h"
+#include "lib/commands/nanobench.h"
 #include "lib/nanobench/nanobench.h"
 
 enum aggregate nanobench_aggregate_of(const struct job *job)
 {
-    static const char *const names[] = {
-        [AGGREGATE_AVG] = "avg",
-        [AGGREGATE_MEDIAN] = "median",
-        [AGGREGATE_MIN] = "min",
-        [AGGREGATE_MAX] = "max",
+    static const struct option_spec *const options[] = {
+        [AGGREGATE_AVG] = &nanobench_options.avg,
+        [AGGREGATE_MEDIAN] = &nanobench_options.median,
+        [AGGREGATE_MIN] = &nanobench_options.min,
+        [AGGREGATE_MAX] = &nanobench_options.max,
     };
     for (size_t i = job->setting_count; i--;)
-        for (size_t how = 0; how < COUNT(names); how++)
-            if (!strcmp(job->settings[i].option->name, names[how]))
+        for (size_t how = 0; how < COUNT(options); how++)
+            if (job->settings[i].option == options[how])
                 return (enum aggregate)how;
     return AGGREGATE_AVG;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
+#include "lib/commands/nanobench.h"
 #include "lib/job/job.h"
 #include "lib/nanobench/arch.h"
 
@@ -49,12 +50,14 @@ static bool load_file(struct config *config, const char *path, line_parser *pars
 bool config_load(struct config *config, const struct job *job, const struct nanobench_arch *arch,
                  const struct event_files *files, struct error *err)
 {
-    const char *const options[] = {"config", "msr_config"};
+    const struct option_spec *const options[] = {&nanobench_options.config,
+                                                 &nanobench_options.msr_config};
     line_parser *const parsers[] = {arch->parse_event, arch->parse_register};
     for (size_t i = 0; i < 2; i++) {
         const char *path = job_text(job, options[i], NULL);
         if (path && !parsers[i])
-            return fail(err, "%s has no -%s files: name events with -e", arch->name, options[i]);
+            return fail(err, "%s has no -%s files: name events with -e", arch->name,
+                        options[i]->name);
         if (path && !load_file(config, path, parsers[i], files, err))
             return false;
     }

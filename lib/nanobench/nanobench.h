@@ -13,7 +13,8 @@
 
 /* The two options that can give a part of the snippet, and what messages call it. */
 struct part_names {
-    const char *source, *file, *phrase;
+    const struct option_spec *source, *file;
+    const char *phrase;
 };
 
 extern const struct part_names part_names[PARTS];

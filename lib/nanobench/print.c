@@ -5,13 +5,14 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
+#include "lib/commands/nanobench.h"
 #include "lib/log/log.h"
 #include "lib/nanobench/nanobench.h"
 
 char *nanobench_name(const struct job *job)
 {
-    if (job_has(job, "name"))
-        return xstrdup(job_text(job, "name", ""));
+    if (job_has(job, &snippet_options.name))
+        return xstrdup(job_text(job, &snippet_options.name, ""));
     struct text name;
     FILE *out = text_open(&name);
     for (enum part part = 0; part < PARTS; part++) {
@@ -71,10 +72,11 @@ static void print_readings(const json_t *value, FILE *out)
 
 static void print_value(const struct job *job, const json_t *value, FILE *out)
 {
-    int decimals = job_has(job, "no_normalization") ? 0 : 2;
+    int decimals = job_has(job, &nanobench_options.no_normalization) ? 0 : 2;
     const json_t *figure = json_object_get(value, "value");
     const json_t *range = json_object_get(value, "range");
-    if (figure && rounded(figure, decimals) == 0 && job_has(job, "remove_empty_events"))
+    if (figure && rounded(figure, decimals) == 0 &&
+        job_has(job, &nanobench_options.remove_empty_events))
         return;
 
     print_text(log_find_text(value, "name"), out);

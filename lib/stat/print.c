@@ -6,6 +6,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
+#include "lib/commands/stat.h"
 #include "lib/log/log.h"
 #include "lib/stat/stat.h"
 
@@ -256,8 +257,8 @@ void stat_print(const struct job *job, const json_t *results, FILE *out)
     size_t count = json_array_size(results);
     if (!count)
         return;
-    const char *separator = job_text(job, "field-separator", NULL);
-    if (!separator && !job_has(job, "json")) {
+    const char *separator = job_text(job, &stat_options.field_separator, NULL);
+    if (!separator && !job_has(job, &stat_options.json)) {
         print_table(results, json_array_get(results, count - 1), out);
         return;
     }

@@ -4,6 +4,7 @@
 
 #include "baremeter/bench.h"
 #include "lib/base/alloc.h"
+#include "lib/commands/bench.h"
 #include "user/monitor/bench/bench.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
@@ -29,14 +30,14 @@ static void choose_effort(struct bench_job *bench, size_t points)
 {
     const struct job *job = bench->job;
     struct bench_effort *effort = &bench->effort;
-    bench->passes = job_number(job, "passes", backend->source ? LINUX_PASSES : 1);
+    bench->passes = job_number(job, &bench_options.passes, backend->source ? LINUX_PASSES : 1);
     *effort = bench->flags & BENCH_EMULATED ? emulated_pass
               : bench->passes == 1          ? one_pass
                                             : one_of_many;
     effort->budget_ns = backend->source ? LINUX_JOB_NS / bench->passes / (points ?: 1) : 0;
-    effort->iterations = job_number(job, "iterations", 0);
-    if (job_has(job, "runs"))
-        effort->least = effort->wanted = effort->most = job_number(job, "runs", 1);
+    effort->iterations = job_number(job, &bench_options.iterations, 0);
+    if (job_has(job, &bench_options.runs))
+        effort->least = effort->wanted = effort->most = job_number(job, &bench_options.runs, 1);
 }
 
 static bool has_points_left(const struct bench_job *bench)
@@ -86,7 +87,7 @@ static bool run_pass(struct bench_job *bench, struct benchmark *benchmark, struc
 /* Lets the points rest that have enough quiet passes, and tells whether any has not. */
 static bool wants_more(struct bench_job *bench, uint64_t passes_done)
 {
-    if (bench->passes == 1 || job_has(bench->job, "passes") ||
+    if (bench->passes == 1 || job_has(bench->job, &bench_options.passes) ||
         (passes_done >= PATIENT_PASSES && bench->ticks >= PATIENT_S * monitor.machine.tick_hz))
         return false;
     bool wanted = false;

@@ -5,6 +5,8 @@
 #include "baremeter/bench.h"
 #include "lib/base/alloc.h"
 #include "lib/bench/sweep.h"
+#include "lib/commands/bench.h"
+#include "lib/job/options.h"
 #include "user/monitor/bench/bench.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
@@ -24,7 +26,7 @@ static void add_point(struct benchmark *benchmark, int64_t parameter, uint32_t c
 
 static void add_pairs(struct benchmark *benchmark, const struct job *job)
 {
-    const uint64_t only = job_number(job, "cpu", UINT64_MAX);
+    const uint64_t only = job_number(job, &task_options.cpu, UINT64_MAX);
     for (uint32_t first = 0; first < monitor.machine.cpu_count; first++)
         for (uint32_t second = first + 1; second < monitor.machine.cpu_count; second++)
             if (only == UINT64_MAX || only == first || only == second)
@@ -36,8 +38,8 @@ static void add_pairs(struct benchmark *benchmark, const struct job *job)
 static char *sweep_text(const struct bench_job *bench, const struct benchmark *benchmark)
 {
     const uint32_t cpus = monitor.machine.cpu_count;
-    if (job_has(bench->job, "sweep"))
-        return xstrdup(job_text(bench->job, "sweep", ""));
+    if (job_has(bench->job, &bench_options.sweep))
+        return xstrdup(job_text(bench->job, &bench_options.sweep, ""));
     if (benchmark->threads == BENCH_THREAD_SWEEP)
         return xasprintf("1..%" PRIu32 "/2,%" PRIu32, cpus, cpus);
     const bool shorter = bench->flags & BENCH_EMULATED && *benchmark->emulated_sweep;
@@ -69,8 +71,9 @@ bool bench_make_points(const struct bench_job *bench, struct benchmark *benchmar
 {
     const bool pairs = benchmark->threads == BENCH_CPU_PAIRS;
     const bool by_cpus = pairs || benchmark->threads == BENCH_THREAD_SWEEP;
-    const uint32_t cpu = (uint32_t)job_number(bench->job, "cpu", 0);
-    const int64_t threads = benchmark->threads ?: (int64_t)job_number(bench->job, "threads", 1);
+    const uint32_t cpu = (uint32_t)job_number(bench->job, &task_options.cpu, 0);
+    const int64_t threads =
+        benchmark->threads ?: (int64_t)job_number(bench->job, &bench_options.threads, 1);
     if (by_cpus && *benchmark->sweep)
         return fail(err, "it sweeps threads or CPUs, so it cannot have a .sweep too");
     benchmark->swept = by_cpus || *benchmark->sweep;

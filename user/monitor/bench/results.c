@@ -8,6 +8,7 @@
 #include "lib/base/alloc.h"
 #include "lib/bench/levels.h"
 #include "lib/bench/statistics.h"
+#include "lib/commands/bench.h"
 #include "user/monitor/bench/bench.h"
 #include "user/monitor/core/monitor.h"
 
@@ -255,6 +256,6 @@ void bench_log_results(struct bench_job *bench, const struct benchmark *benchmar
         log_point(bench, benchmark, &benchmark->points[i]);
     /* A sweep of the user's choosing may begin at any level, so the numbers would mislead. */
     if (benchmark->flags & BENCH_LEVELS && !(bench->flags & BENCH_EMULATED) &&
-        !job_has(bench->job, "sweep"))
+        !job_has(bench->job, &bench_options.sweep))
         log_levels(bench, benchmark);
 }

@@ -7,6 +7,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
+#include "lib/job/options.h"
 #include "lib/log/source_name.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
@@ -63,7 +64,7 @@ const char *monitor_source(const struct abi_cpu *cpu)
 
 const struct abi_cpu *monitor_cpu(const struct job *job, struct error *err)
 {
-    uint64_t number = job_number(job, "cpu", 0);
+    uint64_t number = job_number(job, &task_options.cpu, 0);
     if (number < monitor.machine.cpu_count)
         return &monitor.cpus[number];
     fail(err, "there is no CPU %" PRIu64 ": this machine has %u (--cpus sizes a virtual one)",

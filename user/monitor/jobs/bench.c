@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
+#include "lib/commands/bench.h"
 #include "user/monitor/bench/bench.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/catalog.h"
@@ -47,7 +48,8 @@ static bool choose_events(struct bench_job *bench, const struct abi_cpu *cpu, st
     struct text events;
     fprintf(text_open(&events), "%s%s", bench->wants_cycles ? "" : "cycles,",
             bench->wants_retired ? "" : "instructions,");
-    for (const struct setting *more = NULL; (more = job_next(bench->job, "event", more));)
+    for (const struct setting *more = NULL;
+         (more = job_next(bench->job, &bench_options.event, more));)
         fprintf(events.out, "%s,", more->text);
     bench->events = text_close(&events);
     bench->events[events.size - 1] = '\0';
@@ -120,7 +122,7 @@ static enum status list_and_measure(struct bench_job *bench, char *const *patter
     }
     if (!check_names(bench, err) || !choose_benchmarks(bench, patterns, err))
         return STATUS_REFUSED;
-    if (!job_has(bench->job, "list"))
+    if (!job_has(bench->job, &bench_options.list))
         return bench_measure(bench, err);
     for (size_t i = 0; i < bench->count; i++) {
         bench_log_definition(&bench->benchmarks[i]);
@@ -131,14 +133,14 @@ static enum status list_and_measure(struct bench_job *bench, char *const *patter
 
 static unsigned tuning_flags(const struct job *job)
 {
-    return (job_has(job, "no-prefetch") ? BENCH_NO_PREFETCH : 0) |
-           (job_has(job, "no-turbo") ? BENCH_NO_TURBO : 0) |
-           (job_has(job, "pin-clock") ? BENCH_NO_TURBO | BENCH_PIN_CLOCK : 0);
+    return (job_has(job, &bench_options.no_prefetch) ? BENCH_NO_PREFETCH : 0) |
+           (job_has(job, &bench_options.no_turbo) ? BENCH_NO_TURBO : 0) |
+           (job_has(job, &bench_options.pin_clock) ? BENCH_NO_TURBO | BENCH_PIN_CLOCK : 0);
 }
 
 static bool check_threads(const struct job *job, struct error *err)
 {
-    return job_number(job, "threads", 1) <= monitor.machine.cpu_count ||
+    return job_number(job, &bench_options.threads, 1) <= monitor.machine.cpu_count ||
            fail(err,
                 "--threads needs a CPU for each, and this machine has %u (--cpus sizes a "
                 "virtual one)",

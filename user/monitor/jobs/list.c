@@ -2,13 +2,15 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
+#include "lib/commands/list.h"
 #include "user/monitor/core/catalog.h"
 #include "user/monitor/core/monitor.h"
 
 static struct event_catalog *choose_catalog(const struct job *job, struct error *err)
 {
-    if (job_has(job, "pmu"))
-        return job_load_events(job, event_catalog_for_pmu(job_text(job, "pmu", NULL), err),
+    if (job_has(job, &list_options.pmu))
+        return job_load_events(job,
+                               event_catalog_for_pmu(job_text(job, &list_options.pmu, NULL), err),
                                &archived_files, err);
     const struct abi_cpu *cpu = monitor_cpu(job, err);
     if (!cpu)

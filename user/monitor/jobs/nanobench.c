@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
+#include "lib/commands/nanobench.h"
+#include "lib/job/options.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
@@ -99,8 +101,8 @@ static void snippet_free(struct snippet_job *snippet)
 
 static enum status run(const struct job *job, struct error *err)
 {
-    if (job_has(job, "unassembled")) {
-        log_result(job, nanobench_failure(job, job_text(job, "unassembled", "")));
+    if (job_has(job, &snippet_options.unassembled)) {
+        log_result(job, nanobench_failure(job, job_text(job, &snippet_options.unassembled, "")));
         return STATUS_REFUSED;
     }
     /* Only Linux names a source of its own. There, ring 0 is no default, and is refused. */
@@ -109,7 +111,7 @@ static enum status run(const struct job *job, struct error *err)
         .job = job,
         .arch = nanobench_arch(monitor.arch, err),
         .cpu = monitor_cpu(job, err),
-        .privileged = nanobench_wants_ring0(job) && (!hosted || job_has(job, "ring")),
+        .privileged = nanobench_wants_ring0(job) && (!hosted || job_has(job, &task_options.ring)),
         .registers = json_object(),
     };
     bool ready = snippet.arch && snippet.cpu && snippet_choose_lines(&snippet, err) &&
@@ -117,7 +119,7 @@ static enum status run(const struct job *job, struct error *err)
     enum status status = ready ? measure(&snippet, err) : STATUS_REFUSED;
 
     /* Among many, a refused snippet has its row too. */
-    if (err->text[0] && job_has(job, "titled")) {
+    if (err->text[0] && job_has(job, &snippet_options.titled)) {
         log_result(job, nanobench_failure(job, err->text));
         err->text[0] = '\0';
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/perfmontest.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/record/sampler.h"
 
@@ -31,7 +32,7 @@ static enum status run_tasks(const struct job *job, struct sampler *sampler, str
     task.hooks = &sampler_hooks;
     task.context = sampler;
 
-    uint64_t count = job_number(job, "samples", DEFAULT_SAMPLES);
+    uint64_t count = job_number(job, &perfmontest_options.samples, DEFAULT_SAMPLES);
     const char *const names[] = {"ping", "pong"};
     const uint64_t shares[] = {count - count / 2, count / 2};
     enum status status = STATUS_GOOD;
@@ -56,9 +57,11 @@ static void print(const struct samples *samples)
 static enum status run(const struct job *job, struct error *err)
 {
     struct samples samples = {0};
-    struct sampler_config config = {
-        .filter = job_text(job, "task", NULL), .consume = keep, .context = &samples};
-    if (!sampler_choose(&config, job, NULL, job_number(job, "period", DEFAULT_PERIOD), err))
+    struct sampler_config config = {.filter = job_text(job, &perfmontest_options.task, NULL),
+                                    .consume = keep,
+                                    .context = &samples};
+    if (!sampler_choose(&config, job, NULL,
+                        job_number(job, &perfmontest_options.period, DEFAULT_PERIOD), err))
         return config.unsupported ? STATUS_FAILED : STATUS_REFUSED;
     struct sampler *sampler = sampler_new(&config, err);
     if (!sampler)

@@ -1,3 +1,4 @@
+#include "lib/commands/record.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/kprof/hot_list.h"
 #include "user/monitor/record/sampler.h"
@@ -40,18 +41,18 @@ static enum status sample(struct task *task, struct sampler_config *config, stru
 static enum status run(const struct job *job, struct error *err)
 {
     struct sampler_config config = {
-        .records = (uint32_t)job_number(job, "endpoint", 0),
-        .stacks = job_has(job, "call-graph"),
-        .filter = job_text(job, "task", NULL),
-        .limit = job_number(job, "samples", 0),
+        .records = (uint32_t)job_number(job, &record_options.endpoint, 0),
+        .stacks = job_has(job, &record_options.call_graph),
+        .filter = job_text(job, &record_options.task, NULL),
+        .limit = job_number(job, &record_options.samples, 0),
     };
     struct task task;
     if (!task_init(&task, job, job->operands, err))
         return STATUS_REFUSED;
 
     enum status status;
-    if (sampler_choose(&config, job, job_text(job, "event", NULL), job_number(job, "period", 0),
-                       err))
+    if (sampler_choose(&config, job, job_text(job, &record_options.event, NULL),
+                       job_number(job, &record_options.period, 0), err))
         status = sample(&task, &config, err);
     else
         status = config.unsupported ? STATUS_FAILED : STATUS_REFUSED;

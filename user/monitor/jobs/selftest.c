@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/selftest.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/selftest/checks.h"
@@ -64,7 +65,8 @@ static enum status run(const struct job *job, struct error *err)
     tap_begin();
     tell_facts();
     for (uint32_t cpu = 0; cpu < monitor.machine.cpu_count; cpu++)
-        if (job_has(job, "cpu") ? &monitor.cpus[cpu] == chosen : first_of_its_kind(cpu))
+        if (job_has(job, &selftest_options.cpu) ? &monitor.cpus[cpu] == chosen
+                                                : first_of_its_kind(cpu))
             check_cpu(cpu);
     check_tick_rate();
     unsigned failures = tap_end();

@@ -5,6 +5,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "lib/channel/wire.h"
+#include "lib/commands/stat.h"
 #include "lib/stat/stat.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/catalog.h"
@@ -113,7 +114,7 @@ static void read_counter(struct stat_job *stat, const struct abi_run *run, uint3
         if (!counted && monitor.cpus[cpu].core_type == stat->cpu->core_type &&
             monitor.cpus[cpu].native_model == stat->cpu->native_model)
             refuse(event, why.text);
-        if (job_has(stat->job, "per-cpu"))
+        if (job_has(stat->job, &stat_options.per_cpu))
             note_count(stat, cpu, index, counted, count.value);
         if (!event->node_wide || is_first_of_package(run, cpu))
             total += count.value;
@@ -149,7 +150,7 @@ static enum status run_all(struct stat_job *stat, struct task *task, struct erro
     task->hooks = &hooks;
     task->context = stat;
     enum status status = STATUS_GOOD;
-    uint64_t repeats = job_number(stat->job, "repeat", 1);
+    uint64_t repeats = job_number(stat->job, &stat_options.repeat, 1);
     for (stat->repeat = 0; stat->repeat < repeats; stat->repeat++) {
         for (stat->round = 0; stat->round == 0 || stat->round < stat->schedule.count;
              stat->round++) {
@@ -209,7 +210,8 @@ static json_t *make_values(struct stat_job *stat, size_t cpu, struct error *err)
         json_t *runs = runs_of(stat, cpu, i, json_array_size(runs_of(stat, ALL_CPUS, i, 0)));
         json_array_append_new(values, event_value(stat, &stat->events.events[i], runs));
     }
-    for (const struct setting *metric = NULL; (metric = job_next(stat->job, "metric", metric));) {
+    for (const struct setting *metric = NULL;
+         (metric = job_next(stat->job, &stat_options.metric, metric));) {
         if (!stat_add_metric(values, metric->text, err)) {
             json_decref(values);
             return NULL;
@@ -229,7 +231,7 @@ static bool check_complete(const struct stat_job *stat, const json_t *values)
         if (!*reason || (i < stat->events.count && stat->events.events[i].implied))
             continue;
         complete = false;
-        if (job_has(stat->job, "field-separator"))
+        if (job_has(stat->job, &stat_options.field_separator))
             monitor_note("error", "%s: %s", log_get_text(value, "name"), reason);
     }
     return complete;

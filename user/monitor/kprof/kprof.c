@@ -167,8 +167,8 @@ TASK_OBSERVER(observer);
 static enum status choose(struct sampler_config *config, const struct job *job, struct error *err)
 {
     config->beside_job = true;
-    if (sampler_choose(config, job, job_text(job, "event", NULL), job_number(job, "period", 0),
-                       err))
+    if (sampler_choose(config, job, job_text(job, &kprof_options.event, NULL),
+                       job_number(job, &kprof_options.period, 0), err))
         return STATUS_GOOD;
     return config->unsupported ? STATUS_FAILED : STATUS_REFUSED;
 }
@@ -180,7 +180,7 @@ static void adopt(struct consumer *consumer, const struct sampler_config *config
     free((void *)consumer->config.event);
     consumer->config = *config;
     consumer->config.event = xstrdup(config->event);
-    consumer->cpu = &monitor.cpus[job_number(job, "cpu", 0)];
+    consumer->cpu = &monitor.cpus[job_number(job, &kprof_options.cpu, 0)];
 }
 
 static void turn_on(struct consumer *consumer, const struct task *task)
@@ -200,7 +200,8 @@ static enum status start_counts(const struct job *job, struct task *task, struct
         if (!counts.on)
             log_histogram(); /* a task has stopped it, and so wants to see it */
         adopt(&counts, &config, job);
-        histogram_clear(&histogram, !strcmp(job_text(job, "text", "kernel"), "kernel"));
+        histogram_clear(&histogram,
+                        !strcmp(job_text(job, &kprof_options.text, "kernel"), "kernel"));
         unlogged = false;
     } else if (kprof_has_choices(job)) {
         fail(err, "kprof start carries on with the histogram as it is: give options to startclr");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/nanobench.h"
 #include "user/monitor/core/catalog.h"
 #include "user/monitor/nanobench/snippet.h"
 
@@ -93,8 +94,10 @@ static bool add_chosen(struct snippet_job *snippet, struct event_catalog *catalo
 /* In ring 0 the user bit is set too: Broadwell miscounts L1 misses without it. */
 static void choose_rings(const struct snippet_job *snippet, struct event_list *list)
 {
-    uint32_t rings = (job_number(snippet->job, "usr", 1) ? ABI_COUNT_USER : 0) |
-                     (job_number(snippet->job, "os", snippet->privileged) ? ABI_COUNT_KERNEL : 0);
+    uint32_t rings =
+        (job_number(snippet->job, &nanobench_options.usr, 1) ? ABI_COUNT_USER : 0) |
+        (job_number(snippet->job, &nanobench_options.os, snippet->privileged) ? ABI_COUNT_KERNEL
+                                                                              : 0);
     for (size_t i = 0; i < list->count; i++)
         if (!list->events[i].rings_given)
             list->events[i].flags = rings;
@@ -103,8 +106,10 @@ static void choose_rings(const struct snippet_job *snippet, struct event_list *l
 bool snippet_choose_lines(struct snippet_job *snippet, struct error *err)
 {
     const struct job *job = snippet->job;
-    bool fixed = job_has(job, "fixed_counters") ||
-                 !(job_has(job, "config") || job_has(job, "msr_config") || job_has(job, "event"));
+    bool fixed =
+        job_has(job, &nanobench_options.fixed_counters) ||
+        !(job_has(job, &nanobench_options.config) || job_has(job, &nanobench_options.msr_config) ||
+          job_has(job, &snippet_options.event));
     struct event_catalog *catalog = job_catalog(job, snippet->cpu, err);
     bool ok = catalog && config_load(&snippet->config, job, snippet->arch, &archived_files, err) &&
               (!fixed || add_fixed(snippet, catalog, err)) && add_chosen(snippet, catalog, err);

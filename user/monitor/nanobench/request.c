@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/nanobench.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
@@ -23,13 +24,13 @@ static bool find_parts(struct snippet_job *snippet, struct error *err)
             return fail(err,
                         "this machine has no assembler for -%s: send the job with the baremeter "
                         "tool, or give machine code with -%s",
-                        names->source, names->file);
+                        names->source->name, names->file->name);
         if (path && !files_find(path, &snippet->parts[part], err))
             return false;
         unsigned unit = snippet->arch->unit_bytes;
         if (unit && snippet->parts[part].size % unit)
             return fail(err, "-%s or -%s has %" PRIu64 " bytes, but each instruction has %u",
-                        names->source, names->file, snippet->parts[part].size, unit);
+                        names->source->name, names->file->name, snippet->parts[part].size, unit);
         snippet->request.part_bytes[part] = snippet->parts[part].size;
     }
     return true;
@@ -66,11 +67,12 @@ static bool check_room(struct snippet_job *snippet, uint64_t copy_bytes, struct 
         return fail(err,
                     "-r14_size %s does not fit: this machine has room for %" PRIu64
                     "M (--memory sizes a virtual one)",
-                    job_text(snippet->job, "r14_size", ""), left / MIB);
+                    job_text(snippet->job, &snippet_options.r14_size, ""), left / MIB);
     left -= request->large_area_bytes;
 
-    uint64_t run_bytes = (snippet->line_count + 1) *
-                         (job_has(snippet->job, "verbose") ? VERBOSE_READING_BYTES : READING_BYTES);
+    uint64_t run_bytes =
+        (snippet->line_count + 1) *
+        (job_has(snippet->job, &nanobench_options.verbose) ? VERBOSE_READING_BYTES : READING_BYTES);
     if (request->measurements > left / run_bytes)
         return fail(err, "-n_measurements %" PRIu64 " does not fit in memory: %" PRIu64 " would",
                     request->measurements, left / run_bytes);
@@ -98,26 +100,26 @@ static bool check_room(struct snippet_job *snippet, uint64_t copy_bytes, struct 
 bool snippet_make_request(struct snippet_job *snippet, struct error *err)
 {
     static const struct {
-        const char *option;
+        const struct option_spec *option;
         uint64_t flag;
     } flags[] = {
-        {"basic_mode", SNIPPET_BASIC},
-        {"no_mem", SNIPPET_NO_MEM},
-        {"df", SNIPPET_DRAIN},
-        {"debug", SNIPPET_DEBUG},
+        {&nanobench_options.basic_mode, SNIPPET_BASIC},
+        {&nanobench_options.no_mem, SNIPPET_NO_MEM},
+        {&nanobench_options.df, SNIPPET_DRAIN},
+        {&nanobench_options.debug, SNIPPET_DEBUG},
     };
     const struct job *job = snippet->job;
     struct snippet_request *request = &snippet->request;
     for (size_t i = 0; i < COUNT(flags); i++)
         if (job_has(job, flags[i].option))
             request->flags |= flags[i].flag;
-    request->unroll = job_number(job, "unroll_count", 1000);
-    request->loop = job_number(job, "loop_count", 0);
-    request->alignment_offset = job_number(job, "alignment_offset", 0);
-    request->measurements = job_number(job, "n_measurements", 10);
-    request->warm_ups = job_number(job, "warm_up_count", 5);
-    request->initial_warm_ups = job_number(job, "initial_warm_up_count", 0);
-    request->large_area_bytes = job_number(job, "r14_size", 0);
+    request->unroll = job_number(job, &nanobench_options.unroll_count, 1000);
+    request->loop = job_number(job, &nanobench_options.loop_count, 0);
+    request->alignment_offset = job_number(job, &nanobench_options.alignment_offset, 0);
+    request->measurements = job_number(job, &nanobench_options.n_measurements, 10);
+    request->warm_ups = job_number(job, &nanobench_options.warm_up_count, 5);
+    request->initial_warm_ups = job_number(job, &nanobench_options.initial_warm_up_count, 0);
+    request->large_area_bytes = job_number(job, &snippet_options.r14_size, 0);
 
     uint64_t copy_bytes = 0;
     return find_parts(snippet, err) && size_copy(snippet, &copy_bytes, err) &&

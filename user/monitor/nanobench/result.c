@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/nanobench.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/nanobench/snippet.h"
 
@@ -56,7 +57,7 @@ static json_t *make_failure(const struct snippet_job *snippet, const struct task
     if (copy)
         fail(&story, "%s, in copy %" PRIu64, story.text, copy + 1);
     json_t *result = nanobench_failure(snippet->job, story.text);
-    json_object_set_new(result, "part", json_string(part_names[span->part].source));
+    json_object_set_new(result, "part", json_string(part_names[span->part].source->name));
     json_object_set_new(result, "offset", json_integer((json_int_t)offset));
     return result;
 }
@@ -71,7 +72,7 @@ static json_t *number(double value)
 static double divisor(const struct snippet_job *snippet, const struct line *line)
 {
     const struct snippet_request *request = &snippet->request;
-    double copies = job_has(snippet->job, "no_normalization")
+    double copies = job_has(snippet->job, &nanobench_options.no_normalization)
                         ? 1
                         : (double)request->unroll * (double)(request->loop ? request->loop : 1);
     if (line->kind == LINE_ESTIMATE)
@@ -102,7 +103,7 @@ static void add_figures(json_t *value, const struct job *job, const struct line 
     if (runs)
         json_object_set_new(value, "runs", runs);
 
-    if (job_has(job, "range")) {
+    if (job_has(job, &nanobench_options.range)) {
         double low = nanobench_aggregate(AGGREGATE_MIN, full, count) -
                      nanobench_aggregate(AGGREGATE_MAX, base, count);
         double high = nanobench_aggregate(AGGREGATE_MAX, full, count) -
@@ -110,7 +111,7 @@ static void add_figures(json_t *value, const struct job *job, const struct line 
         json_object_set_new(value, "range",
                             json_pack("[oo]", number(low / per), number(high / per)));
     }
-    if (job_has(job, "verbose"))
+    if (job_has(job, &nanobench_options.verbose))
         json_object_set_new(value, "readings",
                             json_pack("{soso}", "base", list_readings(base, count), "main",
                                       list_readings(full, count)));

@@ -1,6 +1,7 @@
 /* Chooses the counter that a sampler uses. */
 #include <string.h>
 
+#include "lib/commands/record.h"
 #include "user/monitor/core/catalog.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/record/sampler.h"
@@ -55,7 +56,7 @@ bool sampler_choose(struct sampler_config *config, const struct job *job, const 
               choose(config, cpu, &list, err);
     event_list_free(&list);
     event_catalog_free(catalog);
-    if (job_has(job, "no-jitter"))
+    if (job_has(job, &record_options.no_jitter))
         config->counter.flags |= ABI_COUNT_NO_JITTER;
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/job/options.h"
 #include "user/monitor/core/monitor.h"
 
 /* value * times / over, without overflow on the way. */
@@ -64,7 +65,8 @@ static const char *explain(const struct task *task, json_t *fields, struct error
         json_object_set_new(fields, "address", log_hex(run->address));
         fail(story, "%s, address 0x%" PRIx64, story->text, run->address);
     }
-    if (!strcmp(cause, "stack overflow") && command_option(task->job->command, "stack"))
+    if (!strcmp(cause, "stack overflow") &&
+        command_option(task->job->command, program_options.stack.name))
         fail(story, "%s (--stack gives it more)", story->text);
     return "faulted";
 }

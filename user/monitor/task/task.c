@@ -9,6 +9,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/executable.h"
 #include "lib/channel/wire.h"
+#include "lib/job/options.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
@@ -30,7 +31,8 @@ static bool add_files(struct task *task, struct error *err)
 {
     struct abi_file *files = NULL;
     size_t count = 0;
-    for (const struct setting *path = NULL; (path = job_next(task->job, "file", path));) {
+    for (const struct setting *path = NULL;
+         (path = job_next(task->job, &program_options.file, path));) {
         struct abi_file file = {.path = {(uintptr_t)path->text, strlen(path->text)}};
         if (!files_find(path->text, &file.data, err)) {
             free(files);
@@ -48,15 +50,15 @@ bool task_init(struct task *task, const struct job *job, char *const *argv, stru
     *task = (struct task){
         .job = job,
         .argv = argv,
-        .name = job_text(job, "name", default_name(argv[0])),
-        .spawn = {.timeout_ns = job_number(job, "timeout", 0),
-                  .stack_bytes = job_number(job, "stack", 0),
-                  .cpu = (uint32_t)job_number(job, "cpu", 0)},
+        .name = job_text(job, &program_options.name, default_name(argv[0])),
+        .spawn = {.timeout_ns = job_number(job, &task_options.timeout, 0),
+                  .stack_bytes = job_number(job, &program_options.stack, 0),
+                  .cpu = (uint32_t)job_number(job, &task_options.cpu, 0)},
     };
-    if (job_number(job, "ring", 3) == 0)
+    if (job_number(job, &task_options.ring, 3) == 0)
         task->spawn.flags = ABI_SPAWN_RING0 | (task->spawn.timeout_ns ? ABI_SPAWN_WATCHDOG : 0);
 
-    const char *input = job_text(job, "stdin", NULL);
+    const char *input = job_text(job, &program_options.input, NULL);
     if (!monitor_cpu(job, err) || !files_find(argv[0], &task->spawn.executable, err) ||
         (input && !files_find(input, &task->spawn.input, err)) || !add_files(task, err))
         return false;
@@ -154,7 +156,7 @@ static struct abi_bytes pack_environment(const struct job *job)
 {
     char *bytes = NULL;
     size_t size = 0;
-    for (const struct setting *pair = NULL; (pair = job_next(job, "env", pair));)
+    for (const struct setting *pair = NULL; (pair = job_next(job, &program_options.env, pair));)
         envz_merge(&bytes, &size, pair->text, strlen(pair->text) + 1, true);
     envz_add(&bytes, &size, WIRE_VARIABLE, TEXT_OF(ABI_CHANNEL_FD));
     return (struct abi_bytes){(uintptr_t)bytes, size};
