@@ -1,0 +1,40 @@
+/* The numbers of the calls, and what their arguments share. */
+#pragma once
+
+#include <stdint.h>
+
+enum abi_call {
+    ABI_WHY = 0x4200,     /* (char *text, size): why this thread's last own call failed */
+    ABI_CPU,              /* (cpu or ABI_THIS_CPU, struct abi_cpu *) -> the CPU's number */
+    ABI_ACTIVITY,         /* (struct abi_activity *): this CPU's running totals */
+    ABI_COUNTER_START,    /* (struct abi_counter *): zeroes the counter, then starts it */
+    ABI_COUNTER_STOP,     /* (slot): frees it; its count stays readable until the next start */
+    ABI_COUNTER_READ,     /* (slot, cpu, struct abi_count *); a task's `cpu` is ignored */
+    ABI_COUNTER_WRITE,    /* (slot, value): tasks only, and not on a sampling counter */
+    ABI_ENDPOINT_CREATE,  /* (struct abi_endpoint *) -> its ID; it ends with its creator */
+    ABI_ENDPOINT_DESTROY, /* (ID): also unmaps it */
+    ABI_MAP_CONTIGUOUS,   /* (size, page size) -> zeroed memory; munmap frees it */
+    ABI_REGISTER_READ,    /* (MSR, uint64_t *); EIO if it faults. Needs ABI_SPAWN_REGISTERS */
+    ABI_REGISTER_WRITE,   /* (MSR, value): likewise; undone when the thread ends */
+    ABI_PING, /* (cpu or ABI_THIS_CPU, count): interrupts it and awaits its answer, so many times */
+
+    /* The monitor's alone. */
+    ABI_MACHINE = 0x4280, /* (struct abi_machine *) */
+    ABI_SPAWN,            /* (struct abi_spawn *): loads the job's task, and leaves it parked */
+    ABI_RUN,              /* (struct abi_run *): runs it until it ends or needs the monitor */
+    ABI_REAP,             /* (): frees it, ending it first if need be */
+    ABI_CONSOLE_READ,     /* (bytes, size, timeout_ns) -> how many; 0 once the time is up */
+    ABI_POWER,            /* (enum abi_power): does not return */
+    ABI_DRAW,             /* (struct abi_row *): draws text on the screen */
+    ABI_SAVE,             /* (struct abi_save *): writes a new file on the boot volume */
+    ABI_TICK_RATE, /* (n, char *name) -> tick_hz by the n-th other clock; 0 if it is absent */
+};
+
+#define ABI_MAX_CPUS   256
+#define ABI_NAME_BYTES 8
+#define ABI_THIS_CPU   UINT64_MAX
+#define ABI_ALL_CPUS   UINT64_MAX
+
+struct abi_bytes {
+    uint64_t address, size;
+};
