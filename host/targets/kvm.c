@@ -1,8 +1,8 @@
 /* QEMU on this host's own CPU, with the PMU that KVM makes of the host's. */
-#include "host/kvm/checks.h"
-#include "host/kvm/pin.h"
 #include "host/plan/command.h"
 #include "host/session/process.h"
+#include "host/targets/kvm/checks.h"
+#include "host/targets/kvm/pin.h"
 #include "host/targets/qemu_run.h"
 #include "lib/job/options.h"
 

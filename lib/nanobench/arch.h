@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 #include "lib/base/registry.h"
+#include "lib/channel/snippet.h"
 #include "lib/events/events.h"
-#include "lib/nanobench/request.h"
 
 /* A line of -fixed_counters after the ticks: a generic event, or else a register. */
 struct fixed_line {

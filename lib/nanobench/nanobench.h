@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
+#include "lib/channel/snippet.h"
 #include "lib/job/job.h"
-#include "lib/nanobench/request.h"
 
 /* The default --timeout. The emulator's second is 10^9 instructions, and takes several real ones.
  */

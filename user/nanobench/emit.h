@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "lib/nanobench/request.h"
+#include "lib/channel/snippet.h"
 
 /* The generated code's own data. It lies before that code. */
 struct frame {

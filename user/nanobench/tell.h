@@ -1,4 +1,4 @@
-/* The runner's line to the monitor. lib/nanobench/request.h has the protocol. */
+/* The runner's line to the monitor. lib/channel/snippet.h has the protocol. */
 #pragma once
 
 #include <stddef.h>

@@ -37,7 +37,7 @@ struct event_set {
     size_t first_line;
 };
 
-/* Where a piece of the user's code is, as lib/nanobench/request.h has it. */
+/* Where a piece of the user's code is, as lib/channel/snippet.h has it. */
 struct span {
     uint64_t part, offset, address, size, stride, copies;
 };

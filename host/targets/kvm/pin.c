@@ -1,4 +1,4 @@
-#include "host/kvm/pin.h"
+#include "host/targets/kvm/pin.h"
 
 #include <errno.h>
 #include <jansson.h>

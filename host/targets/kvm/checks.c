@@ -1,4 +1,4 @@
-#include "host/kvm/checks.h"
+#include "host/targets/kvm/checks.h"
 
 #include <string.h>
 
