@@ -11,10 +11,12 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 
 # Code that runs on the measured machine is built under $(OUT), with that machine's tools.
 OUT := $(BUILD)/$(ARCH)
-CROSS := $(ARCH)-linux-gnu-
+CROSS := $(if $(filter $(ARCH),$(shell uname -m)),,$(ARCH)-linux-gnu-)
+TARGET_CC := $(if $(CROSS),$(CROSS)gcc,$(CC))
 
+# STRICT=1 makes warnings errors. A compiler that we never tried must not stop a user's build.
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wundef -Wvla -Wwrite-strings -Werror
+	-Wformat=2 -Wundef -Wvla -Wwrite-strings $(if $(STRICT),-Werror)
 BASE_CFLAGS := -std=gnu11 -O2 -g $(WARNINGS) -I. -Iinclude -ffile-prefix-map="$$PWD"=.
 HOSTED_CFLAGS := $(BASE_CFLAGS) -D_GNU_SOURCE -DBAREMETER_VERSION='"$(VERSION)"'
 
@@ -32,6 +34,11 @@ include $(filter-out mk/checks.mk,$(sort $(wildcard mk/*.mk))) mk/checks.mk
 -include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
 
 .PHONY: all products clean help
+
+$(OUT)/libraries: scripts/libraries.sh $(wildcard mk/*.mk) | $(SYSROOT_READY)
+	$(Q)$< '$(HOST_PACKAGES)' '$(MONITOR_LIBS)' $(TARGET_CC) $(TARGET_LDFLAGS)
+	@mkdir -p $(@D) && touch $@
+
 all: ## build the tool and the boot image, installing missing packages first
 	@scripts/need.sh $(BUILD_PACKAGES)
 	@$(MAKE) products

@@ -15,7 +15,7 @@ $(OUT)/libbaremeter-bench.a: $(HARNESS_SOURCES:%.c=$(OUT)/runtime/%.o)
 $(OUT)/builtin/suite: $(SUITE_SOURCES:%.c=$(OUT)/runtime/%.o) $(OUT)/libbaremeter-bench.a \
 		$(OUT)/libbaremeter.a
 	$(call say,LD)
-	$(Q)$(CROSS)gcc -static -Wl,--build-id,--gc-sections $^ -o $@
+	$(Q)$(TARGET_CC) -static -Wl,--build-id,--gc-sections $^ -o $@
 
 $(OUT)/monitor-symbols.elf: $(OUT)/monitor/builtin/suite.o
 

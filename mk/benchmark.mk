@@ -4,7 +4,7 @@ PARTS ?= intel amd
 
 $(BUILD)/benchmarks/%: benchmarks/%.c $(OUT)/libbaremeter.a
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(HOSTED_CFLAGS) -fno-omit-frame-pointer -static $^ -lm -o $@
+	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -fno-omit-frame-pointer -static $^ -lm -o $@
 
 .PHONY: benchmark
 benchmark: ## measure overhead beside Linux perf, on the emulator's PARTS

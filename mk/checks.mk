@@ -37,6 +37,7 @@ test-slow: ## run the tests that need minutes or large packages
 # `make lint FILES='a.c b.sh'` checks only those.
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c %.h %.cc,$(FILES))
+LAYERED_FILES = $(filter lib/% host/% user/monitor/%,$(C_FILES))
 SHELL_FILES = $(filter %.sh %.bash %.bats .ci/run,$(FILES))
 
 # A part whose files need other flags sets TIDY_FLAGS for tidy/DIRECTORY/%.
@@ -46,10 +47,11 @@ tidy/%: $(GENERATED)
 	@out=$$(clang-tidy --quiet $* -- $(TIDY_TARGET) $(TIDY_FLAGS) -Wno-unknown-warning-option \
 		-Wno-unknown-attributes 2>&1) || { echo "$$out" >&2; exit 1; }
 
-lint: ## run clang-format, clang-tidy and shellcheck over all code
+lint: ## run clang-format, clang-tidy and shellcheck over all code, and check the order of folders
 	@scripts/need.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES) \
 		clang-format clang-tidy shellcheck
 	$(Q)$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
+	$(Q)scripts/layers.sh scripts/layers.txt $(LAYERED_FILES)
 	$(Q)$(if $(SHELL_FILES),shellcheck -x $(SHELL_FILES))
 	@$(if $(filter-out %.h,$(C_FILES)),$(MAKE) -k $(addprefix tidy/,$(filter-out %.h,$(C_FILES))))
 	@echo "lint: clean"

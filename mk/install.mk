@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 ARCHES ?= $(ARCH)
 TEST_PACKAGES += groff-base
-SLOW_TEST_PACKAGES += dpkg-dev git lintian
+SLOW_TEST_PACKAGES += cmake dpkg-dev git lintian
 
 $(BUILD)/host/host/manual/completion.o: host/manual/completion.bash
 

@@ -17,14 +17,14 @@ KERNEL_OBJECTS := $(sort $(KERNEL_SOURCES:%=$(OUT)/kernel/%.o))
 
 $(OUT)/kernel/%.o: % Makefile mk/kernel.mk arch/$(ARCH)/arch.mk | $(SYSROOT_READY)
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(KERNEL_CFLAGS) -MMD -MP -c $< -o $@
+	$(Q)$(TARGET_CC) $(KERNEL_CFLAGS) -MMD -MP -c $< -o $@
 
 $(OUT)/kernel/kernel/payload.S.o: $(OUT)/monitor.elf
 $(OUT)/kernel/kernel/payload.S.o: private KERNEL_CFLAGS += -DMONITOR_ELF='"$(OUT)/monitor.elf"'
 
 $(OUT)/kernel/linker.ld: linker.ld arch/$(ARCH)/layout.h
 	$(call say,CPP)
-	$(Q)$(CROSS)gcc -E -P -x c -Iarch/$(ARCH) $< -o $@
+	$(Q)$(TARGET_CC) -E -P -x c -Iarch/$(ARCH) $< -o $@
 
 $(OUT)/kernel/whole.elf: $(OUT)/kernel/linker.ld $(KERNEL_OBJECTS)
 	$(call say,LD)

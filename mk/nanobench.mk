@@ -6,14 +6,14 @@ tidy/user/nanobench/%: TIDY_FLAGS = $(SNIPPET_CFLAGS)
 
 $(OUT)/snippet/%.o: %.c
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(SNIPPET_CFLAGS) -fno-pie -fno-stack-protector -MMD -MP -c $< -o $@
+	$(Q)$(TARGET_CC) $(SNIPPET_CFLAGS) -fno-pie -fno-stack-protector -MMD -MP -c $< -o $@
 
 # It runs between a snippet's runs, while the vector registers are the snippet's.
 $(OUT)/snippet/user/nanobench/round.o: SNIPPET_CFLAGS += -mgeneral-regs-only
 
 $(OUT)/builtin/snippet: $(SNIPPET_SOURCES:%.c=$(OUT)/snippet/%.o) $(OUT)/libbaremeter.a
 	$(call say,LD)
-	$(Q)$(CROSS)gcc -static -Wl,--build-id,--gc-sections $^ -o $@
+	$(Q)$(TARGET_CC) -static -Wl,--build-id,--gc-sections $^ -o $@
 
 ifneq ($(wildcard user/nanobench/$(ARCH)),)
 $(OUT)/monitor-symbols.elf: $(OUT)/monitor/builtin/snippet.o

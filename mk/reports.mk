@@ -1,17 +1,16 @@
 # Reports and symbols, in the baremeter command.
 
-BUILD_PACKAGES += golang-github-google-pprof-dev libprotobuf-c-dev protobuf-c-compiler
+BUILD_PACKAGES += libprotobuf-c-dev protobuf-c-compiler
 HOST_PACKAGES += libprotobuf-c
 
 # For its demanglers.
 BUILD_PACKAGES += libiberty-dev
 HOST_LIBS += -liberty
 
-PROFILE_PROTO ?= /usr/share/gocode/src/github.com/google/pprof/proto/profile.proto
 GENERATED += $(BUILD)/host/profile.pb-c.h
 HOST_OBJECTS += $(BUILD)/host/profile.pb-c.o
 
-$(BUILD)/host/profile.pb-c.c $(BUILD)/host/profile.pb-c.h &: $(PROFILE_PROTO)
+$(BUILD)/host/profile.pb-c.c $(BUILD)/host/profile.pb-c.h &: host/report/formats/profile.proto | $(OUT)/libraries
 	$(call say,GEN)
 	$(Q)protoc-c --proto_path=$(<D) --c_out=$(@D) $(<F)
 

@@ -2,13 +2,13 @@
 
 EXAMPLE := $(OUT)/examples/compress
 # Any file of a few megabytes would do; this one comes with the C library.
-EXAMPLE_INPUT = $(realpath $(shell $(CROSS)gcc -print-file-name=libc.a))
+EXAMPLE_INPUT = $(realpath $(shell $(TARGET_CC) -print-file-name=libc.a))
 TEST_PRODUCTS += $(EXAMPLE)
 TEST_PACKAGES += busybox-static g++
 
 $(EXAMPLE): examples/compress.c | $(SYSROOT_READY)
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(BASE_CFLAGS) $(TARGET_CFLAGS) -fno-omit-frame-pointer -static $< \
+	$(Q)$(TARGET_CC) $(BASE_CFLAGS) $(TARGET_CFLAGS) -fno-omit-frame-pointer -static $< \
 		$(TARGET_LDFLAGS) -lz -o $@
 
 .PHONY: run debug

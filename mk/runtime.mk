@@ -7,7 +7,7 @@ RUNTIME_CFLAGS := $(HOSTED_CFLAGS) -Iuser/runtime/$(ARCH)
 
 $(OUT)/runtime/%.o: %.c Makefile mk/runtime.mk
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(RUNTIME_CFLAGS) -fPIE -ftls-model=local-exec -MMD -MP -c $< -o $@
+	$(Q)$(TARGET_CC) $(RUNTIME_CFLAGS) -fPIE -ftls-model=local-exec -MMD -MP -c $< -o $@
 
 $(OUT)/runtime/user/runtime/edges.o: RUNTIME_CFLAGS += -mgeneral-regs-only -fno-stack-protector
 

@@ -6,7 +6,7 @@ $(OUT)/monitor-symbols.elf: $(OUT)/monitor/builtin/selftest.o
 
 $(OUT)/builtin/selftest: user/builtin/selftest.c $(OUT)/libbaremeter.a
 	$(call say,CC)
-	$(Q)$(CROSS)gcc $(BASE_CFLAGS) $(SELFTEST_INCLUDES) -fno-stack-protector -static -nostdlib \
+	$(Q)$(TARGET_CC) $(BASE_CFLAGS) $(SELFTEST_INCLUDES) -fno-stack-protector -static -nostdlib \
 		-MMD -MP -MF $@.d -Wl,--build-id,-z,noseparate-code $< $(OUT)/libbaremeter.a -o $@
 
 $(OUT)/monitor/user/monitor/selftest/%.o: private HOSTED_CFLAGS += $(SELFTEST_INCLUDES)

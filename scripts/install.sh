@@ -25,9 +25,9 @@ if overlaps_checkout; then
 fi
 
 remove() {
-    rm -rf "${prefix:?}"/{$home,share/doc/baremeter}
+    rm -rf "${prefix:?}"/{$home,share/doc/baremeter,lib/cmake/baremeter}
     rm -f "$prefix"/{bin/baremeter,include/baremeter{,.h},lib/libbaremeter{,-bench}.a} \
-        "$prefix"/lib/pkgconfig/baremeter{,-x86_64,-aarch64}.pc \
+        "$prefix"/lib/pkgconfig/baremeter{,-bench}{,-x86_64,-aarch64}.pc \
         "$prefix"/share/{man/man1/baremeter.1,bash-completion/completions/baremeter}
 }
 
@@ -56,9 +56,20 @@ home=\${pcfiledir}/../baremeter
 
 Name: baremeter
 Description: Counters and endpoints for $1 programs that baremeter runs
-Version: $("$build/baremeter" --version | cut -d' ' -f2)
+Version: $version
 Cflags: -I\${home}/include
 Libs: -L\${home}/$1 -lbaremeter -lm -pthread
+END
+}
+
+# describe_harness LIBRARY ARCH
+describe_harness() {
+    cat <<END
+Name: baremeter-bench
+Description: The harness of $2 microbenchmarks for baremeter bench
+Version: $version
+Requires: $1
+Libs: -L\${pcfiledir}/../baremeter/$2 -lbaremeter-bench
 END
 }
 
@@ -69,12 +80,14 @@ install_arch() {
         [[ ! -f $program || ! -x $program ]] || put "$home/$1/builtin" "$program"
     done
     describe_library "$1" | write "lib/pkgconfig/baremeter-$1.pc"
+    describe_harness "baremeter-$1" "$1" | write "lib/pkgconfig/baremeter-bench-$1.pc"
 }
 
 # An upgrade leaves nothing of the release before.
 remove
 (($# > 1)) || exit 0
 build=$2
+version=$("$build/baremeter" --version | cut -d' ' -f2)
 
 install -D -s -t "$prefix/$home" "$build/baremeter"
 for arch in "${@:3}"; do install_arch "$arch"; done
@@ -85,7 +98,7 @@ put $home/include/baremeter include/baremeter/*.h
 put $home/pmu-model emulator/{build.sh,LICENSE}
 put $home/pmu-model/model emulator/model/*
 put $home/pmu-model/qemu emulator/qemu/*
-put $home/scripts scripts/need.sh
+put $home/scripts scripts/{need.sh,packages.txt}
 
 link bin/baremeter baremeter
 link include/baremeter.h include/baremeter.h
@@ -93,6 +106,10 @@ link include/baremeter include/baremeter
 link lib/libbaremeter.a "$3/libbaremeter.a"
 link lib/libbaremeter-bench.a "$3/libbaremeter-bench.a"
 describe_library "$3" | write lib/pkgconfig/baremeter.pc
+describe_harness baremeter "$3" | write lib/pkgconfig/baremeter-bench.pc
+put lib/cmake/baremeter scripts/cmake/baremeter-config.cmake
+sed "s/@VERSION@/$version/" scripts/cmake/baremeter-config-version.cmake |
+    write lib/cmake/baremeter/baremeter-config-version.cmake
 "$build/baremeter" help --man | write share/man/man1/baremeter.1
 "$build/baremeter" help --bash | write share/bash-completion/completions/baremeter
 put share/doc/baremeter LICENSE docs/*.*

@@ -61,12 +61,12 @@ fedora) install+=(-qy) ;;
 arch) install+=(--noconfirm) ;;
 esac
 
-privileged() {
-    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
-}
-
 echo "Installing ${missing[*]}" >&2
-((EUID == 0)) || printf '    sudo %s\n' ${refresh:+"${refresh[*]}"} "${install[*]} ${missing[*]}" >&2
-[[ ! ${refresh:-} ]] || privileged "${refresh[@]}" >&2 ||
+sudo=()
+if (($(id -u))); then
+    sudo=(sudo)
+    printf '    sudo %s\n' ${refresh:+"${refresh[*]}"} "${install[*]} ${missing[*]}" >&2
+fi
+[[ ! ${refresh:-} ]] || "${sudo[@]}" "${refresh[@]}" >&2 ||
     echo "Some package lists could not be refreshed; trying anyway." >&2
-privileged "${install[@]}" "${missing[@]}" >/dev/null
+"${sudo[@]}" "${install[@]}" "${missing[@]}" >/dev/null

@@ -5,6 +5,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/os/system.h"
+
+char *tool_name(const char *arch, const char *name)
+{
+    g_autofree char *host = system_arch();
+    return g_str_equal(arch, host) ? g_strdup(name)
+                                   : g_strdup_printf("%s-linux-gnu-%s", arch, name);
+}
+
 bool fail_with_status(const char *program, int status, struct error *err)
 {
     if (WIFSIGNALED(status))

@@ -11,6 +11,10 @@ struct tool {
     char **output, **messages;
 };
 
+/* What this host calls a tool such as "gcc" or "objdump" that works on `arch`. The caller frees it.
+ */
+char *tool_name(const char *arch, const char *name);
+
 /* False unless it exits with 0. It inherits our descriptors. */
 bool tool_run(const struct tool *tool, struct error *err);
 

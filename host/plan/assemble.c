@@ -34,7 +34,7 @@ static void object_clear(struct object *object)
 
 static bool spawn_assembler(int source, const char *arch, struct object *object, struct error *err)
 {
-    g_autofree char *program = g_strconcat(arch, "-linux-gnu-as", NULL);
+    g_autofree char *program = tool_name(arch, "as");
     g_autofree char *input = g_strdup_printf("/proc/self/fd/%d", source);
     g_autofree char *output = g_strdup_printf("/proc/self/fd/%d", object->file);
     const char *argv[] = {program, "-o", output, input, NULL};

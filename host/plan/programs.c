@@ -68,7 +68,7 @@ static bool compile(const char *arch, const char *source, const char *const *arg
     if (!text)
         return false;
     bool cxx = language_of(source) == LANGUAGE_CXX;
-    g_autofree char *compiler = g_strdup_printf("%s-linux-gnu-%s", arch, cxx ? "g++" : "gcc");
+    g_autofree char *compiler = tool_name(arch, cxx ? "g++" : "gcc");
     g_autofree char *headers = product_path("include");
     g_autofree char *library = product_path("%s/libbaremeter.a", arch);
     g_autofree char *operand = g_strconcat(*source == '-' ? "./" : "", source, NULL);

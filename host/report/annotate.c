@@ -73,7 +73,7 @@ static GPtrArray *gather(const GPtrArray *stacks, const char *name)
 static char *disassemble(const struct listing *listing, struct error *err)
 {
     const struct span code = listing->first->symbol;
-    g_autofree char *tool = g_strconcat(listing->module->arch, "-linux-gnu-objdump", NULL);
+    g_autofree char *tool = tool_name(listing->module->arch, "objdump");
     g_autofree char *start = g_strdup_printf("--start-address=0x%" PRIx64, code.start);
     g_autofree char *stop = g_strdup_printf("--stop-address=0x%" PRIx64, code.end);
     const char *argv[] = {tool, "-dC", "--no-show-raw-insn",  start,

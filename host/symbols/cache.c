@@ -5,6 +5,7 @@
 #include <gelf.h>
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <utime.h>
 #include <zlib.h>
 
 #include "host/os/directories.h"

@@ -1,8 +1,13 @@
 #include "host/symbols/names.h"
 
 #include <glib.h>
-#include <libiberty/demangle.h>
 #include <stdlib.h>
+
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* Fedora */
+#endif
 
 const char *name_plain(const char *text)
 {

@@ -1,7 +1,6 @@
-#include "lib/nanobench/nanobench.h"
+#include "lib/commands/nanobench.h"
 
 #include "lib/commands/event_options.h"
-#include "lib/commands/nanobench.h"
 #include "lib/job/options.h"
 
 #define MAX_MEASUREMENTS 1000000

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lib/channel/snippet.h"
 #include "lib/job/job.h"
 
 OPTION_TABLE(nanobench_options, assembly, asm_init, asm_late_init, asm_one_time_init, code,
@@ -9,3 +10,13 @@ OPTION_TABLE(nanobench_options, assembly, asm_init, asm_late_init, asm_one_time_
              remove_empty_events, df, usr, os, verbose, debug);
 
 OPTION_TABLE(snippet_options, event, r14_size, name, titled, unassembled);
+
+/* The two options that can give a part of the snippet, and what messages call it. */
+struct part_names {
+    const struct option_spec *source, *file;
+    const char *phrase;
+};
+
+extern const struct part_names part_names[PARTS];
+
+bool nanobench_wants_ring0(const struct job *job);

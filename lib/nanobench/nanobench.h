@@ -3,23 +3,12 @@
 
 #include <jansson.h>
 
-#include "lib/channel/snippet.h"
-#include "lib/job/job.h"
+#include "lib/commands/nanobench.h"
 
 /* The default --timeout. The emulator's second is 10^9 instructions, and takes several real ones.
  */
 #define NANOBENCH_TIMEOUT_NS          UINT64_C(10000000000)
 #define NANOBENCH_EMULATED_TIMEOUT_NS UINT64_C(1000000000)
-
-/* The two options that can give a part of the snippet, and what messages call it. */
-struct part_names {
-    const struct option_spec *source, *file;
-    const char *phrase;
-};
-
-extern const struct part_names part_names[PARTS];
-
-bool nanobench_wants_ring0(const struct job *job);
 
 enum aggregate {
     AGGREGATE_AVG, /* without the lowest and the highest fifth */

@@ -87,6 +87,40 @@ profiles() {
     "$prefix/bin/baremeter" exec ./first
 }
 
+# user_project: a user's sources, and the installed tree moved to where nothing expects it.
+user_project() {
+    cp -a "$KEPT/staged/opt/x" moved
+    cp "$ROOT"/tests/projects/* moved/share/doc/baremeter/examples/{counters.c,bench.c,bench_sort.cc} .
+    PATH=$PWD/moved/bin:$PATH
+}
+
+# measures DIRECTORY: the programs built there count a region, and run benchmarks in C and C++.
+measures() {
+    baremeter exec "$1/counters" >counted
+    baremeter exec counters.c | diff - counted
+    baremeter bench "$1/bench" divide
+    holds "$(records result .name)" divide
+    baremeter bench --list "$1/bench_sort" | grep sort
+}
+
+@test "a Makefile gets the API and the harness from pkg-config" {
+    user_project
+    PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig make
+    measures .
+}
+
+@test "a CMake project gets the API, the harness and the tool from find_package" {
+    user_project
+    cmake -B out -DCMAKE_PREFIX_PATH="$PWD/moved" -DCMAKE_BUILD_TYPE=RelWithDebInfo
+    cmake --build out
+    measures out
+    ctest --test-dir out --no-tests=error
+
+    sed -i 's/baremeter 0.1/baremeter 99/' CMakeLists.txt
+    run -1 cmake -B out
+    holds "$output" 'requested version "99"'
+}
+
 @test "DESTDIR stages a tree that all can read, and uninstall removes only that" {
     cp -a "$KEPT/staged" .
     [[ -s staged/opt/x/share/man/man1/baremeter.1 ]]

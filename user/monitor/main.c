@@ -112,6 +112,7 @@ int main(int argc, char **argv)
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     machine_init(argv);
+    monitor.show_progress = screen_progress;
 
     struct abi_bytes bytes = monitor.machine.command_line;
     char *line = xstrndup(bytes.size ? (const char *)bytes.address : "", bytes.size);

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "user/monitor/console/screen.h"
 #include "user/monitor/core/machine.h"
 
 REGISTRY(monitor_jobs, monitor_job);
@@ -115,7 +114,8 @@ static void run_line(const char *line, size_t more)
                json_pack("{ssso}", "command", job ? job->command->name : "", "line",
                          log_string(job ? job->line : line)));
     monitor_say("\nJob %" PRIu64 ": %s", monitor.jobs, job ? job->line : line);
-    screen_progress(monitor.jobs, monitor.jobs + more, job ? job->line : line);
+    if (monitor.show_progress)
+        monitor.show_progress(monitor.jobs, monitor.jobs + more, job ? job->line : line);
 
     enum status status = job ? run_job(job, &err) : STATUS_REFUSED;
     if (status != STATUS_GOOD && err.text[0])

@@ -18,6 +18,8 @@ struct monitor {
     enum status status;       /* the worst in this log */
     bool interrupted;         /* the tool's user wants no more of this log */
     void (*afterwards)(void); /* a job may set it: runs once the boot's own log is closed */
+    /* The screen's hook, or NULL: a job is about to start. */
+    void (*show_progress)(uint64_t job, uint64_t jobs, const char *line);
 };
 
 extern struct monitor monitor;
