@@ -31,7 +31,7 @@ TEST_PRODUCTS :=
 TEST_PACKAGES :=
 
 include $(filter-out mk/checks.mk,$(sort $(wildcard mk/*.mk))) mk/checks.mk
--include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -path $(BUILD)/debian -prune -o -type f -name '*.d' -print 2>/dev/null)
 
 .PHONY: all products clean help
 
