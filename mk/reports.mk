@@ -1,6 +1,6 @@
 # Reports and symbols, in the baremeter command.
 
-BUILD_PACKAGES += libprotobuf-c-dev protobuf-c-compiler
+BUILD_PACKAGES += libprotobuf-c-dev protobuf-c-compiler protobuf-compiler
 HOST_PACKAGES += libprotobuf-c
 
 # For its demanglers.
@@ -12,7 +12,7 @@ HOST_OBJECTS += $(BUILD)/host/profile.pb-c.o
 
 $(BUILD)/host/profile.pb-c.c $(BUILD)/host/profile.pb-c.h &: host/report/formats/profile.proto | $(OUT)/libraries
 	$(call say,GEN)
-	$(Q)protoc-c --proto_path=$(<D) --c_out=$(@D) $(<F)
+	$(Q)protoc --proto_path=$(<D) --c_out=$(@D) $(<F)
 
 $(BUILD)/host/profile.pb-c.o: $(BUILD)/host/profile.pb-c.c
 	$(call say,CC)
