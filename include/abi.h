@@ -14,5 +14,7 @@
 #include "abi/counters.h"
 #include "abi/cpu.h"
 #include "abi/endpoint.h"
+#include "abi/files.h"
 #include "abi/machine.h"
 #include "abi/task.h"
+#include "abi/upcall.h"

@@ -33,7 +33,13 @@ void clock_arm(void)
 {
     const struct cpu *const cpu = this_cpu();
     const uint64_t deadline = cpu->index == 0 && !job_has_ended() ? job.deadline : NEVER;
-    arch_timer_set(min(min(cpu->wake_tick, deadline), counters_next_tick(cpu)));
+    arch_timer_set(min(min(cpu->wake_tick, deadline), cpu->due[DUE_COUNTERS]));
+}
+
+void clock_set(enum due purpose, uint64_t tick)
+{
+    this_cpu()->due[purpose] = tick;
+    clock_arm();
 }
 
 void clock_interrupt(const struct registers *interrupted)

@@ -14,6 +14,14 @@ uint64_t clock_from_ns(uint64_t ns);
 /* The tick that lies `ns` ahead, or NEVER if that is beyond the clock. */
 uint64_t clock_after(uint64_t ns);
 
+enum due {
+    DUE_COUNTERS,
+    DUE_KINDS,
+};
+
+/* Sets when this CPU's timer is next wanted for that purpose, or NEVER. */
+void clock_set(enum due purpose, uint64_t tick);
+
 /* Sets the timer for the first of: a sleep's end, the job's timeout, what the counters need. */
 void clock_arm(void);
 

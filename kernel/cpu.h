@@ -1,7 +1,8 @@
 /* Each CPU's state. It shares an aligned block with the CPU's stacks, so SP finds it. */
 #pragma once
 
-#include "kernel/pmu/counters.h"
+#include "kernel/clock.h"
+#include "kernel/pmu/counter_calls.h"
 #include "kernel/thread.h"
 
 #define STACK_BYTES (24 * KIB)
@@ -18,6 +19,7 @@ struct cpu {
     bool stale_translations;
     bool pinged;
     uint64_t wake_tick; /* of a sleep, or NEVER */
+    uint64_t due[DUE_KINDS];
     uint64_t worker_stack[STACK_BYTES / 8];
     /* The rest of the block is the boot stack, which on CPU 0 goes on to serve the monitor. */
 };

@@ -15,7 +15,7 @@ struct cpu *cpu_new(void)
 static void begin_cpu(void)
 {
     this_cpu()->index = LOAD(cpu_count);
-    this_cpu()->wake_tick = NEVER;
+    this_cpu()->wake_tick = this_cpu()->due[DUE_COUNTERS] = NEVER;
     arch_cpu_init();
 }
 

@@ -33,7 +33,7 @@ static int64_t load(struct task *task, const struct space *source, struct thread
     if (status < 0)
         return status;
     *thread = (struct thread){.task = task, .id = ++task->last_thread_id};
-    memcpy(thread->name.text, task->spawn.name, ABI_NAME_BYTES);
+    memcpy(thread->name.text, task->spawn.name, ABI_THREAD_NAME_BYTES - 1);
     memset(&thread->affinity, 0xff, sizeof thread->affinity);
     arch_context_init(&thread->context, ip, sp, task->privileged);
     task->exists = true;

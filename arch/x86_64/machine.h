@@ -5,6 +5,8 @@
 #include "kernel/base.h"
 #include "kernel/mapping.h"
 #include "layout.h"
+#include "pmu/shortcut_state.h"
+#include "pmu/state.h"
 
 #define ARCH_NAME   "x86_64"
 #define ELF_MACHINE 62
@@ -42,44 +44,6 @@ enum trap_stack {
     STACK_MACHINE_CHECK,
     STACK_NMI, /* last, so that its frame lies just below the shortcut */
     TRAP_STACKS,
-};
-
-/* One CPU's PMU. An MSR number of 0 stands for one that this PMU lacks. */
-struct x86_pmu {
-    uint32_t control_msr, clear_msr;
-    uint32_t select_msr[ABI_SLOT_FIXED], counter_msr[ABI_SLOTS];
-    uint64_t select[ABI_SLOT_FIXED]; /* as written, less the enable bit */
-    uint64_t select_bits;            /* those that an event may set */
-    uint64_t narrow;                 /* slots whose writes sign-extend bit 31 */
-    uint64_t merged;                 /* AMD: odd slots that serve the even one below */
-    uint64_t kept_control;           /* enable bits that stay on: the firmware's, and `smi_slot` */
-    uint64_t may_spare, spare;       /* AMD: slots that can count SMIs, and the free ones */
-    uint64_t smi_slot, earlier_smis; /* the one of them that does, as a set; what others saw */
-    uint64_t fixed_control;
-    uint32_t absent_events; /* Intel: CPUID 0xA's EBX */
-    uint32_t extra_msrs;    /* Intel: bit n if the n-th of the extra MSRs is there */
-};
-
-/* A stretch of the task's stack that is contiguous in the direct map, where no read can fault. */
-struct stack_window {
-    uint64_t low, span; /* the stack pointers whose top words lie within it; none if `span` is 0 */
-    uint64_t last;      /* the highest frame that does */
-    uint64_t shift;     /* turns the task's address into the kernel's */
-};
-
-/* All that shortcut_nmi.S needs, which finds it from its stack pointer. */
-struct shortcut {
-    uint64_t cursor, limit; /* the next record, and the first that the long path must write */
-    uint64_t name;
-    uint64_t least, spread, latest; /* `latest`: the most skid that the next period can absorb */
-    uint64_t seed;
-    uint64_t periods; /* their sum */
-    uint64_t reader, counter_msr, counter_high;
-    uint64_t clear_msr, clear_bits;
-    volatile uint32_t *lvt;                  /* NULL in x2APIC mode */
-    uint64_t gate_msr, gate_shut, gate_open; /* stops and starts every counter */
-    struct stack_window window;
-    uint64_t first;
 };
 
 struct arch_cpu {

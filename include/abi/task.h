@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/cpu.h"
+#include "abi/upcall.h"
 
 #define ABI_SPAWN_RING0     1u
 #define ABI_SPAWN_REGISTERS 2u /* may call ABI_REGISTER_*; ring 0 always may */
@@ -27,13 +28,16 @@ struct abi_spawn {
     uint64_t timeout_ns;                     /* of running time; 0 for none */
     uint64_t stack_bytes;                    /* 0 for 8 MiB */
     uint32_t flags, cpu;
-    char name[ABI_NAME_BYTES];
+    char name[ABI_THREAD_NAME_BYTES]; /* of its first thread; the last byte is ignored */
+    uint64_t descriptors; /* struct abi_open_file *[ABI_DESCRIPTORS]; NULL where none is open */
+    uint64_t date_ns;     /* CLOCK_REALTIME at its start */
 
     /* Set by the kernel. */
     uint64_t base;       /* added to the executable's addresses: 0 unless static-pie */
     uint64_t code_start; /* the span of its executable segments, as loaded */
     uint64_t code_end;
     uint64_t slots; /* those that the task's counters may use: the CPU's, less the watchdog's */
+    uint64_t hwcap[2];
 };
 
 enum abi_stream {
@@ -49,10 +53,14 @@ struct abi_chunk {
     uint32_t stream, size;
 };
 
+/* The kernel maps the stack, of `stack_bytes`, below this. */
+#define ABI_STACK_TOP UINT64_C(0x7ffffffff000)
+
 enum abi_state {
-    ABI_PARKED, /* an endpoint or the output wants draining */
-    ABI_ASKING, /* it reads ABI_CHANNEL_FD, and no reply is left */
-    ABI_EXITED, /* this and the later ones are final */
+    ABI_PARKED,  /* an endpoint or the output wants draining */
+    ABI_ASKING,  /* it reads ABI_CHANNEL_FD, and no reply is left */
+    ABI_CALLING, /* an upcall */
+    ABI_EXITED,  /* this and the later ones are final */
     ABI_SIGNALLED,
     ABI_FAULTED,
     ABI_TIMED_OUT,
@@ -60,6 +68,7 @@ enum abi_state {
 
 struct abi_run {
     struct abi_bytes reply; /* if not empty: what the channel's reads now return */
+    uint64_t park_after_ns; /* if not 0: it parks once its running time has reached this */
 
     /* Set by the kernel. */
     uint32_t state;        /* enum abi_state */
@@ -72,4 +81,9 @@ struct abi_run {
     uint64_t refused_ip;          /* where it asked */
     uint64_t cpus_used[4];        /* bit n: a thread of it ran on CPU n */
     struct abi_activity activity; /* on its first CPU, summed over its runs */
+    uint64_t now_ns;              /* its running time */
+    struct abi_upcall call;       /* with ABI_CALLING */
+    struct abi_usage usage;
+    uint32_t threads;    /* ever started */
+    uint32_t read_clock; /* it has read a clock, or waited for a time */
 };

@@ -40,6 +40,26 @@ void counters_carry_on(void)
     interrupts_on();
 }
 
+bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other)
+{
+    const bool alike = own->info.core_type == other->info.core_type &&
+                       own->info.native_model == other->info.native_model;
+    return alike || config->slot == ABI_SLOT_TIMER || config->flags & ABI_COUNT_ANY_CORE;
+}
+
+void counters_move(struct cpu *to, struct cpu *from)
+{
+    const struct counters *const set = &from->counters;
+    FOR_EACH_BIT (slot, set->active & ~set->shared & (to->info.pmu.slots | BIT(ABI_SLOT_TIMER))) {
+        const struct counter *const old = &set->slot[slot];
+        if (!counter_fits(&old->config, from, to))
+            continue;
+        counters_install(to, &old->config, old->ring ? ring_beside(old->ring, to->index) : NULL);
+        if (slot != ABI_SLOT_TIMER)
+            to->counters.slot[slot].total = old->total;
+    }
+}
+
 static int64_t check_period(uint64_t period, uint64_t shortest, uint64_t longest, const char *unit)
 {
     if (period && period < shortest)
@@ -60,8 +80,13 @@ static int64_t check(const struct cpu *cpu, struct abi_counter *config)
         return refuse(EINVAL, "there is no counter %u", slot);
     const bool carries_on = config->flags & ABI_COUNT_CARRY_ON && slot == ABI_SLOT_TIMER &&
                             from_monitor() && cpu->counters.shared & BIT(slot);
-    if (config->flags & ~(RINGS | ABI_COUNT_NO_JITTER | ABI_COUNT_CARRY_ON | ABI_COUNT_ANY_CORE))
+    if (config->flags & ~(RINGS | ABI_COUNT_NO_JITTER | ABI_COUNT_CARRY_ON | ABI_COUNT_ANY_CORE |
+                          ABI_COUNT_DETAILS))
         return refuse(EINVAL, "unknown flags 0x%x", config->flags);
+    if (config->flags & ABI_COUNT_DETAILS &&
+        (slot == ABI_SLOT_TIMER || !ops || !ops->sample || !config->period))
+        return refuse(EOPNOTSUPP,
+                      "precise samples and branch records need a sampling counter of an x86 PMU");
     if (carries_on ? config->period && cpu->counters.slot[slot].config.period
                    : cpu->counters.active & BIT(slot))
         return refuse(EBUSY, "counter %u is in use: stop it first, or take another", slot);

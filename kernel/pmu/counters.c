@@ -49,6 +49,14 @@ static void add_up(struct counter *counter, uint64_t value)
     counter->last = value;
 }
 
+static void read_and_add_up(struct cpu *cpu, struct counter *counter)
+{
+    const struct pmu_ops *const ops = cpu->counters.ops;
+    add_up(counter, ops->read && !counter->config.period
+                        ? ops->read(cpu, &counter->config)
+                        : counter_hardware_read(counter->config.reader));
+}
+
 /* `late` events have passed since the overflow. They shorten the next period, to keep the mean. */
 static void reload(struct cpu *cpu, struct counter *counter, uint64_t late)
 {
@@ -73,12 +81,20 @@ static void serve_overflows(struct cpu *cpu, const struct registers *interrupted
     uint64_t served = 0;
     FOR_EACH_BIT (slot, set->sampling) {
         struct counter *const counter = &set->slot[slot];
+        if (UNLIKELY(counter->config.flags & ABI_COUNT_PRECISE)) {
+            set->ops->sample(cpu, counter, interrupted);
+            read_and_add_up(cpu, counter);
+            continue;
+        }
         const uint64_t value = counter_hardware_read(counter->config.reader) & counter->mask;
         if (value > counter->mask / 2)
             continue;
         add_up(counter, value);
         reload(cpu, counter, value);
-        sample(counter, interrupted);
+        if (UNLIKELY(counter->config.flags & ABI_COUNT_DETAILS))
+            set->ops->sample(cpu, counter, interrupted);
+        else
+            sample(counter, interrupted);
         served |= BIT(slot);
     }
     set->ops->acknowledge(cpu, served);
@@ -112,9 +128,10 @@ static void release_stale(struct cpu *cpu)
     set->stale = 0;
 }
 
-static void load_new(struct cpu *cpu)
+void counters_load(struct cpu *cpu)
 {
     struct counters *const set = &cpu->counters;
+    release_stale(cpu);
     FOR_EACH_BIT (slot, set->active & ~set->loaded & ~TIMER) {
         struct counter *const counter = &set->slot[slot];
         set->ops->program(cpu, &counter->config);
@@ -126,32 +143,44 @@ static void load_new(struct cpu *cpu)
     }
 }
 
-static void add_up_counting(struct counters *set)
+static void add_up_counting(struct cpu *cpu)
 {
+    struct counters *const set = &cpu->counters;
     uint64_t narrowest = UINT64_MAX;
     FOR_EACH_BIT (slot, set->loaded & ~set->sampling) {
-        add_up(&set->slot[slot], counter_hardware_read(set->slot[slot].config.reader));
+        read_and_add_up(cpu, &set->slot[slot]);
         narrowest = min(narrowest, set->slot[slot].mask);
     }
     set->sum_tick = narrowest == UINT64_MAX ? NEVER : clock_after(narrowest / MOST_EVENTS_PER_NS);
 }
 
+static uint64_t next_tick(const struct cpu *cpu)
+{
+    const struct counters *const set = &cpu->counters;
+    const struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
+    if (!set->running)
+        return NEVER;
+    if (!(set->active & TIMER) || set->timer_due == NEVER)
+        return set->sum_tick;
+    return min(set->sum_tick, timer->last + set->timer_due - min(timer->total, set->timer_due));
+}
+
 void counters_resume(struct cpu *cpu)
 {
     struct counters *const set = &cpu->counters;
-    release_stale(cpu);
-    load_new(cpu);
-    add_up_counting(set);
+    counters_load(cpu);
+    add_up_counting(cpu);
     set->in_handler = false;
     FOR_EACH_BIT (slot, set->loaded)
-        if (set->slot[slot].config.flags & (ABI_COUNT_KERNEL | ABI_COUNT_HYPERVISOR))
+        if (set->slot[slot].config.flags &
+            (ABI_COUNT_KERNEL | ABI_COUNT_HYPERVISOR | ABI_COUNT_DETAILS))
             set->in_handler = true;
 
     arch_shortcut_begin(cpu); /* before `running`, or a stray NMI would begin it in our midst */
     arch_activity(&set->resumed);
     set->slot[ABI_SLOT_TIMER].last = clock_ticks();
     STORE(set->running, true);
-    clock_arm();
+    clock_set(DUE_COUNTERS, next_tick(cpu));
     if (set->loaded)
         set->ops->start(cpu, set->loaded);
 }
@@ -175,10 +204,10 @@ void counters_pause(struct cpu *cpu)
     cpu->activity.nominal += now.nominal - set->resumed.nominal;
 
     if (set->sampling & set->loaded)
-        serve_overflows(cpu, &cpu->thread.context.registers);
+        serve_overflows(cpu, cpu->current ? &cpu->current->context.registers : NULL);
     FOR_EACH_BIT (slot, set->loaded)
-        add_up(&set->slot[slot], counter_hardware_read(set->slot[slot].config.reader));
-    clock_arm();
+        read_and_add_up(cpu, &set->slot[slot]);
+    clock_set(DUE_COUNTERS, next_tick(cpu));
 }
 
 void counters_release(struct cpu *cpu)
@@ -189,51 +218,25 @@ void counters_release(struct cpu *cpu)
     release_stale(cpu);
 }
 
-bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other)
+static void tick_timer(struct counters *set, const struct registers *interrupted)
 {
-    const bool alike = own->info.core_type == other->info.core_type &&
-                       own->info.native_model == other->info.native_model;
-    return alike || config->slot == ABI_SLOT_TIMER || config->flags & ABI_COUNT_ANY_CORE;
-}
-
-void counters_move(struct cpu *to, struct cpu *from)
-{
-    const struct counters *const set = &from->counters;
-    FOR_EACH_BIT (slot, set->active & ~set->shared & (to->info.pmu.slots | TIMER)) {
-        const struct counter *const old = &set->slot[slot];
-        if (!counter_fits(&old->config, from, to))
-            continue;
-        counters_install(to, &old->config, old->ring ? ring_beside(old->ring, to->index) : NULL);
-        if (slot != ABI_SLOT_TIMER)
-            to->counters.slot[slot].total = old->total;
-    }
-}
-
-uint64_t counters_next_tick(const struct cpu *cpu)
-{
-    const struct counters *const set = &cpu->counters;
-    const struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
-    if (!set->running)
-        return NEVER;
-    if (!(set->active & TIMER) || set->timer_due == NEVER)
-        return set->sum_tick;
-    return min(set->sum_tick, timer->last + set->timer_due - min(timer->total, set->timer_due));
-}
-
-void counters_tick(struct cpu *cpu, const struct registers *interrupted)
-{
-    struct counters *const set = &cpu->counters;
     struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
-    if (!set->running)
-        return;
-    if (clock_ticks() >= set->sum_tick)
-        add_up_counting(set);
-    if (!(set->active & TIMER))
-        return;
     add_up(timer, clock_ticks());
     if (timer->total < set->timer_due)
         return;
     sample(timer, interrupted);
     const uint64_t period = counter_next_period(set, timer), late = timer->total - set->timer_due;
     set->timer_due = timer->total + period - (late < period / 2 ? late : 0);
+}
+
+void counters_tick(struct cpu *cpu, const struct registers *interrupted)
+{
+    struct counters *const set = &cpu->counters;
+    if (!set->running)
+        return;
+    if (clock_ticks() >= set->sum_tick)
+        add_up_counting(cpu);
+    if (set->active & TIMER)
+        tick_timer(set, interrupted);
+    cpu->due[DUE_COUNTERS] = next_tick(cpu); /* the caller sets the timer */
 }

@@ -61,18 +61,22 @@ struct pmu_ops {
 
     /* Clears the overflows of `slots`, which may be none, and lets the next interrupt come. */
     void (*acknowledge)(struct cpu *cpu, uint64_t slots);
+
+    /* May be NULL. Reads a counter that does not sample, where RDPMC alone will not do. */
+    uint64_t (*read)(struct cpu *cpu, const struct abi_counter *config);
+
+    /* May be NULL. Takes the samples of a counter with ABI_COUNT_DETAILS. A precise one is asked at
+     * every interrupt and pause, and reloads itself; another only when it has overflowed. */
+    void (*sample)(struct cpu *cpu, struct counter *counter, const struct registers *interrupted);
 };
 
 /* counters.c. Interrupts are off in all of these. */
 void counters_resume(struct cpu *cpu);
 void counters_pause(struct cpu *cpu);
 void counters_release(struct cpu *cpu); /* its thread has gone */
-/* Whether what was set up for `own` counts the same event on `other`. */
-bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other);
-void counters_move(struct cpu *to, struct cpu *from);
+void counters_load(struct cpu *cpu); /* as counters_resume does first: programs what has changed */
 void counters_install(struct cpu *cpu, const struct abi_counter *config, struct ring *ring);
 void counters_remove(struct cpu *cpu, uint64_t slots);
-uint64_t counters_next_tick(const struct cpu *cpu);
 void counters_tick(struct cpu *cpu, const struct registers *interrupted);
 void counters_overflow(struct cpu *cpu, const struct registers *interrupted);
 
@@ -84,13 +88,3 @@ static ALWAYS_INLINE uint64_t counter_next_period(struct counters *set,
 
 /* pmu.c: finds this CPU's PMU, and keeps it only if it is seen to count and to interrupt. */
 void pmu_init(void);
-
-/* counter_calls.c. What the overflow path uses may change only between these first two. */
-void counters_hold(void);
-void counters_carry_on(void);
-void counters_prepare(void);                               /* for the job just loaded */
-bool counters_feed(const struct ring *ring, uint32_t cpu); /* one of them samples into it */
-int64_t counter_start(uint64_t config_address);
-int64_t counter_stop(uint64_t slot);
-int64_t counter_read(uint64_t slot, uint64_t which, uint64_t count_address);
-int64_t counter_write(uint64_t slot, uint64_t value);
