@@ -1,6 +1,7 @@
 #include "kernel/endpoint.h"
 
 #include "kernel/cpu.h"
+#include "kernel/pmu/unwind.h"
 #include "kernel/syscall.h"
 
 #define MAX_ENDPOINTS 16
@@ -90,4 +91,5 @@ void endpoints_destroy(const struct task *owner)
     for (size_t id = 0; id < MAX_ENDPOINTS; id++)
         if (endpoints[id].owner == owner)
             release(&endpoints[id]);
+    unwind_drop_tables();
 }

@@ -12,7 +12,7 @@ struct frame {
 
 static uint32_t walk_kernel(const struct cpu *cpu, uint64_t at, uint64_t *callers)
 {
-    const uint64_t low = (uint64_t)cpu->worker_stack, high = (uint64_t)cpu->thread.run_frame;
+    const uint64_t low = (uint64_t)cpu->worker_stack, high = (uint64_t)cpu->current->run_frame;
     uint32_t depth = 0;
     /* Half at most, to leave the task its share. */
     for (uint64_t below = low; at >= below && at < high && depth < ABI_MAX_FRAMES / 2;) {
@@ -86,8 +86,8 @@ static void record_stack(struct abi_stack_sample *record, const struct cpu *cpu,
 {
     const struct registers *task = interrupted;
     uint32_t depth = 0;
-    if (cpu->thread.in_kernel && interrupted != &cpu->thread.context.registers) {
-        task = &cpu->thread.context.registers;
+    if (cpu->current->in_kernel && interrupted != &cpu->current->context.registers) {
+        task = &cpu->current->context.registers;
         copy_kernel_top(record, cpu, interrupted);
         depth = walk_kernel(cpu, registers_fp(interrupted), record->callers);
         record->callers[depth++] = registers_ip(task);
@@ -103,9 +103,19 @@ void sampler_record(struct ring *ring, const struct registers *interrupted)
     if (!record)
         return;
     record->ip = registers_ip(interrupted);
-    __builtin_memcpy(record->task, &cpu->thread.name.tag, sizeof record->task);
+    __builtin_memcpy(record->task, &cpu->current->name.tag, sizeof record->task);
     if (ring->stacks)
         record_stack((struct abi_stack_sample *)record, cpu, interrupted);
     if (ring_commit(ring))
         threads_stop();
+}
+
+void sampler_take(const struct counter *counter, const struct registers *interrupted)
+{
+    sampler_record(counter->ring, interrupted);
+}
+
+void sampler_lose(const struct counter *counter, uint64_t overflows)
+{
+    counter->ring->shared->lost += overflows;
 }

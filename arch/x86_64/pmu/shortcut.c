@@ -83,7 +83,7 @@ void arch_shortcut_begin(struct cpu *cpu)
         .first = next,
         .cursor = next,
         .limit = next + quiet_records(ring) * ring->record_bytes,
-        .name = cpu->thread.name.tag,
+        .name = cpu->current->name.tag,
         .least = counter->least,
         .spread = counter->spread,
         .latest = counter->least / 2,

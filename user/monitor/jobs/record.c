@@ -25,8 +25,9 @@ static enum status sample(struct task *task, struct sampler_config *config, stru
     enum status status = STATUS_FAILED;
     struct sampler *sampler = sampler_new(config, err);
     if (sampler) {
-        const struct task_hooks hooks = {sampler_hooks.start, drain_and_listen,
-                                         sampler_hooks.finish};
+        const struct task_hooks hooks = {.start = sampler_hooks.start,
+                                         .drain = drain_and_listen,
+                                         .finish = sampler_hooks.finish};
         task->hooks = &hooks;
         task->context = sampler;
         status = task_run(task, err);

@@ -159,7 +159,8 @@ static void on_finish(struct task *task)
         log_histogram();
 }
 
-static const struct task_hooks observer = {on_start, on_drain, on_finish};
+static const struct task_hooks observer = {
+    .start = on_start, .drain = on_drain, .finish = on_finish};
 
 TASK_OBSERVER(observer);
 

@@ -341,4 +341,4 @@ static void on_finish(struct task *task)
     sampler_stop(task->context, task);
 }
 
-const struct task_hooks sampler_hooks = {on_start, on_drain, on_finish};
+const struct task_hooks sampler_hooks = {.start = on_start, .drain = on_drain, .finish = on_finish};

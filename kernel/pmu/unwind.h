@@ -1,0 +1,16 @@
+/* Walks the job's stacks by the monitor's tables. No stack and no table can make it fault. */
+#pragma once
+
+#include "abi.h"
+
+/* The registers that a walk starts from. */
+struct unwind_start {
+    uint64_t ip, sp, fp, spare, link;
+};
+
+int64_t unwind_add_table(uint64_t table_address);
+void unwind_drop_tables(void);
+
+/* Writes return addresses, then a 0 if the stack is cut. Returns how many in all, `room` at most.
+ */
+uint64_t unwind(const struct unwind_start *from, uint64_t *out, uint64_t room);
