@@ -18,14 +18,15 @@ repeat() {
     yes "$2" | head -n "$1" | paste -sd"$3"
 }
 
-@test "stat: the table has perf's default set, IPC and the reason for what is missing" {
+@test "stat: the table has perf's default set and IPC" {
     run -0 --separate-stderr baremeter stat --target emulator "$LOOP"
     same "$output" ""
     holds "$stderr" "source emulated"
     holds "$stderr" "Performance counter stats for 'loop':"
     grep -E '^ +[0-9.]+ msec task-clock$' <<<"$stderr"
     grep -E '^ +2,00[0-9],[0-9]{3} +instructions +# +1.00  insn per cycle$' <<<"$stderr"
-    grep -E '^ +<not supported> +branch-misses +# the emulated PMU does not count' <<<"$stderr"
+    same "$(records result '.values[:8][].name' | xargs)" \
+        "task-clock context-switches cpu-migrations page-faults cycles instructions branches branch-misses"
     holds "$stderr" "seconds time elapsed"
 }
 
@@ -52,8 +53,8 @@ repeat() {
 
 @test "stat: the rings of a group are in the names of its events and ratios" {
     run -1 baremeter stat --target emulator -e '{cycles,instructions}:u,{cycles,instructions}:k' \
-        -e '{l2_rqsts:miss,cycles:k}:u' "$LOOP"
-    same "$(records result '.values[4:8][].name' | xargs)" "l2_rqsts:miss:u cycles:ku IPC:u IPC:k"
+        -e '{idq:ms_uops,cycles:k}:u' "$LOOP"
+    same "$(records result '.values[4:8][].name' | xargs)" "idq:ms_uops:u cycles:ku IPC:u IPC:k"
 }
 
 @test "stat: user and kernel counts add up to the whole" {
@@ -80,11 +81,11 @@ repeat() {
         "$(repeat 6 $BRANCHES ' ')"
 }
 
-@test "stat: a group that is too large, a precise event and a bad metric are refused" {
+@test "stat: a group that is too large, a name given twice and a bad metric are refused" {
     run -2 baremeter stat --target emulator -e "{$(repeat 9 branches ,)}" "$LOOP"
     holds "$output" "4 general"
-    run -2 baremeter stat --target emulator -e cycles:p "$LOOP"
-    holds "$output" "':p'"
+    run -2 baremeter stat --target emulator -e cpu/event=0xc0,name=work/k,cpu/event=0xc0,name=work/u "$LOOP"
+    holds "$output" "another event is named 'work'"
     run -2 baremeter stat --target emulator --metric 'x=cycles/' "$LOOP"
     holds "$output" "at the end"
     run -2 baremeter stat --target emulator --metric 'cycles=cycles/2' "$LOOP"
@@ -93,9 +94,9 @@ repeat() {
 }
 
 @test "stat: an event asked for by name and not counted fails, with the reason" {
-    run -1 baremeter stat --target emulator -x, -e cache-misses,branches:u "$LOOP"
-    holds "$output" "<not supported>,,cache-misses,"
-    holds "$output" "cache-misses: the emulated PMU does not count"
+    run -1 baremeter stat --target emulator -x, -e lsd.uops,branches:u "$LOOP"
+    holds "$output" "<not supported>,,lsd.uops,"
+    holds "$output" "lsd.uops: the emulated PMU does not count"
     holds "$output" "$BRANCHES,,branches:u,"
     run -1 baremeter stat --target emulator:amd-dead -e instructions "$LOOP"
     grep -E '<not supported> +instructions +# no PMU: .' <<<"$output"
@@ -104,14 +105,19 @@ repeat() {
     same "$(records result '.values[0] | .name + " " + .source')" "task-clock timer"
 }
 
-@test "stat: each of perf's other names gets a row with its reason, and no figure" {
-    run -1 baremeter stat --target emulator -r 2 -x, -e page-faults,user_time,LLC-stores,branches:u "$LOOP"
-    same "$(grep -c '^<not supported>,,[a-zA-Z_-]*,,' <<<"$output")" 3
+@test "stat: what this machine lacks gets a row with its reason, and perf's forms all count" {
+    echo '[{"EventName": "ONE", "EventCode": "0xc4", "PEBS": "2"},
+        {"EventName": "TWO", "EventCode": "0xc4", "CollectPEBSRecord": "3"}]' >pebs.json
+    run -1 baremeter stat --target emulator -r 2 -x, --events pebs.json \
+        -e msr/tsc/,user_time,node-stores,one,two:p,topdown-retiring \
+        -e branches:uW,branches:uD,branches:uH,branches:uI,branches:upp,branches/name=work/u "$LOOP"
+    same "$(grep -c '^<not supported>,,[^,]*,,' <<<"$output")" 6
+    holds "$output" "msr/tsc/: 'msr' is neither an event nor the core's PMU"
     holds "$output" "user_time: the timer runs in every ring"
-    holds "$output" "LLC-stores: no event of this CPU is known"
-    holds "$output" "$BRANCHES,,branches:u,0.00%,"
-    run -1 baremeter stat --target qemu -e cs "$LOOP"
-    holds "$output" "an event of Linux"
+    holds "$output" "node-stores: no event of this CPU is known"
+    same "$(grep -c 'only while it writes precise samples' <<<"$output")" 2
+    holds "$output" "topdown-retiring: this CPU has no top-down metrics register"
+    same "$(grep -c "^$BRANCHES,,[^,]*,0.00%," <<<"$output")" 6
 }
 
 @test "stat: duration_time is the elapsed time, and takes no run of its own" {

@@ -9,6 +9,9 @@
 #define WIRE_VERSION  1
 #define WIRE_VARIABLE "BAREMETER_FD"
 
+/* Ends the last number of a planned counter, where a program linked earlier passes over it. */
+#define WIRE_SIMULATED ",simulated"
+
 /* Adds any text to the word under way: blanks, controls and % become %XX. */
 static inline void wire_put_more(FILE *out, const char *text)
 {

@@ -72,6 +72,8 @@ static void show_heading(struct listing *listing, const struct event_entry *entr
         fprintf(listing->out, "    %s\n", entry->description);
     if (entry->unsupported)
         fprintf(listing->out, "    <not supported>: %s\n", entry->unsupported);
+    else if (entry->needs_records)
+        fputs("    Only for precise samples: record -e NAME:p\n", listing->out);
     listing->shown++;
 }
 
@@ -135,6 +137,8 @@ static void show_encoding(const struct event *event, FILE *out)
         fprintf(out, "%s <not supported>: %s\n", event->canonical, event->unsupported);
     else if (event->slots == EVENT_SLOT(ABI_SLOT_TIMER))
         fprintf(out, "%s timer\n", event->canonical);
+    else if (event->software)
+        fprintf(out, "%s software\n", event->canonical);
     else if (event->extra_register)
         fprintf(out, "%s 0x%" PRIx64 " config1=0x%" PRIx64 "\n", event->canonical, event->select,
                 event->extra_value);

@@ -15,6 +15,8 @@ const union stat_options stat_options = {
     .metric = {"metric", 0, OPTION_TEXT, "NAME=EXPR", "derive a value with + - * / and ( )", 0, 0},
     .per_cpu = {"per-cpu", 0, OPTION_FLAG, NULL, "show the counts of each CPU that a thread ran on",
                 0, 0},
+    .detailed = {"detailed", 'd', OPTION_FLAG, NULL,
+                 "add the data caches; -dd also the instruction cache and TLBs", 0, 0},
 };
 
 static bool check(const struct job *job, struct error *err)

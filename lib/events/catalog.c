@@ -1,5 +1,6 @@
 /* Chooses the tables for a CPU. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/alloc.h"
 #include "lib/events/internal.h"
@@ -16,6 +17,17 @@ struct event_catalog *event_catalog_new(const struct abi_cpu *cpu)
         if (arches[i]->knows(cpu))
             catalog->arch = arches[i];
     catalog->pmu = catalog->arch->pmu_name(cpu);
+    return catalog;
+}
+
+struct event_catalog *event_catalog_for_arch(const char *arch, bool any_name)
+{
+    struct event_catalog *catalog =
+        event_catalog_new(&(struct abi_cpu){.pmu.source = ABI_SOURCE_HARDWARE});
+    for (size_t i = 0; i < COUNT(arches); i++)
+        if (strcmp(arches[i]->name, arch) == 0)
+            catalog->arch = arches[i];
+    catalog->any_name = any_name || !libpfm_has_pmu(catalog->arch->some_pmu);
     return catalog;
 }
 
@@ -68,7 +80,8 @@ void event_show(const struct event_catalog *catalog, struct event_entry *entry, 
     entry->unsupported = event->unsupported;
     entry->select = event->select;
     entry->node_wide = event->node_wide;
-    if (!entry->modifiers && event->slots != EVENT_SLOT(ABI_SLOT_TIMER)) {
+    entry->needs_records = event->needs_records;
+    if (!entry->modifiers && !event->software && event->slots != EVENT_SLOT(ABI_SLOT_TIMER)) {
         entry->modifiers = catalog->arch->modifiers;
         while (entry->modifiers[entry->modifier_count].name)
             entry->modifier_count++;
@@ -81,7 +94,7 @@ void event_catalog_each(struct event_catalog *catalog,
                         void (*visit)(void *context, const struct event_entry *entry),
                         void *context)
 {
-    if (catalog->cpu.vendor[0])
+    if (catalog->cpu.vendor[0] || !catalog->entries)
         generic_each(catalog, visit, context);
     files_each(catalog, visit, context);
     libpfm_each(catalog, visit, context);

@@ -6,7 +6,6 @@
 #include "lib/base/alloc.h"
 #include "lib/events/internal.h"
 
-/* The first reason stands. */
 void event_refuse(struct event *event, const char *format, ...)
 {
     if (event->unsupported)
@@ -23,7 +22,9 @@ void event_finish(const struct event_catalog *catalog, struct event *event)
 {
     if (!event->rings_given)
         event->flags |= EVENT_BOTH_RINGS;
-    if (event->slots == EVENT_SLOT(ABI_SLOT_TIMER))
+    if (event->in_guests && !event->in_host)
+        event_refuse(event, "':G' counts in guests alone, and a task runs none");
+    if (event->slots == EVENT_SLOT(ABI_SLOT_TIMER) || event->software)
         return;
     const struct abi_pmu *pmu = &catalog->cpu.pmu;
     if (pmu->source == ABI_SOURCE_TIMER && !event->foreign) {
@@ -56,7 +57,7 @@ bool event_list_add(struct event_list *list, struct event *event, struct error *
 bool events_add_bits(struct event_catalog *catalog, const struct event_bits *bits,
                      struct event_list *list, struct error *err)
 {
-    bool pinned = __builtin_popcountll(bits->slots) == 1;
+    bool pinned = __builtin_popcountll(bits->slots) == 1 && bits->slots & EVENT_GENERAL_SLOTS;
     struct event event = {
         .name = xstrdup(bits->name),
         .canonical = xstrdup(bits->name),
@@ -72,6 +73,9 @@ bool events_add_bits(struct event_catalog *catalog, const struct event_bits *bit
     if (!catalog->arch->raw(&catalog->cpu, bits->select, &event, &why))
         event_refuse(&event, "%s", why.text);
     event_finish(catalog, &event);
+    event.needs_records = false; /* whoever writes the bits gets what they count */
+    if (bits->slots && !(bits->slots & (event.slots | EVENT_GENERAL_SLOTS)))
+        event_refuse(&event, "that fixed counter counts another event");
     if (bits->slots)
         event.slots &= bits->slots;
     return event_list_add(list, &event, err);

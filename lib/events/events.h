@@ -17,6 +17,9 @@
 #define EVENT_EFFICIENT_CORE   0x20 /* a core_type */
 #define EVENT_PERFORMANCE_CORE 0x40
 
+#define EVENT_COST      "cost"      /* the emulator's estimate of cycles */
+#define EVENT_SIMULATED "simulated" /* the log's source for what the emulator's models count */
+
 #define EVENTS_MAX 1024 /* in one list */
 
 #define EVENT_SLOT(n)       (UINT64_C(1) << (n))
@@ -37,12 +40,24 @@ struct event {
     uint32_t group; /* events of one nonzero group share a round */
     bool alone;     /* no other general counter may run beside it */
     bool wide;      /* it also takes the slot after its own */
+    bool weak;      /* :W. Its group is split, if it does not fit */
+
+    /* Scheduling refuses the first and the third, unless a sampler has set `recorded`. */
+    uint8_t precise;    /* how many :p */
+    bool most_precise;  /* :P, as precise as the CPU can */
+    bool needs_records; /* the CPU counts it only while it writes precise samples */
+    bool recorded;
+
+    const char *idle_term; /* one of perf's ways to sample that it names, and that has no effect */
+    bool in_guests, in_host; /* :G and :H */
 
     bool rings_given;   /* a modifier chose the rings */
     bool node_wide;     /* it counts for every core of the node */
     bool one_core_type; /* it was written cpu_core/.../ or cpu_atom/.../ */
     bool any_core;      /* on a hybrid part: every type of core counts it alike */
     bool elapsed;       /* duration_time: one thread's clock, and never a sum over threads */
+    bool software;      /* the kernel counts it, with no counter: scheduling refuses it */
+    bool simulated;     /* the emulator's models make it up, where others are exact counts */
     bool foreign;       /* perf's alone: it is unsupported with any PMU */
     bool implied;       /* from the default set: the user did not name it */
 };
@@ -61,6 +76,9 @@ struct event_catalog *event_catalog_new(const struct abi_cpu *cpu);
 
 /* For a CPU that is not here: `pmu` is a libpfm4 name, or NULL to go by event files alone. */
 struct event_catalog *event_catalog_for_pmu(const char *pmu, struct error *err);
+
+/* For a check that comes before the CPU is known. With `any_name`, no name is a mistake. */
+struct event_catalog *event_catalog_for_arch(const char *arch, bool any_name);
 
 /* libpfm4 holds the tables of one architecture. For a PMU of another, its name; else NULL. */
 const char *event_pmu_elsewhere(const char *pmu);
@@ -84,8 +102,10 @@ bool event_catalog_load(struct event_catalog *catalog, const char *path,
 bool events_parse(struct event_catalog *catalog, const char *text, struct event_list *list,
                   struct error *err);
 
-/* Appends perf's default set. */
-void events_add_defaults(struct event_catalog *catalog, struct event_list *list);
+/* Appends events that the user did not name, less those that the list has already. */
+void events_imply(struct event_catalog *catalog, const char *text, struct event_list *list);
+
+bool events_have_cost(const struct event_catalog *catalog);
 
 /* An event given by its bits. */
 struct event_bits {
@@ -100,6 +120,10 @@ struct event_bits {
 /* Appends it. Bits that this CPU lacks make it unsupported; only a full list is an error. */
 bool events_add_bits(struct event_catalog *catalog, const struct event_bits *bits,
                      struct event_list *list, struct error *err);
+
+/* Makes it unsupported. The first reason stands. */
+__attribute__((format(printf, 2, 3))) void event_refuse(struct event *event, const char *format,
+                                                        ...);
 
 void event_list_free(struct event_list *list);
 
@@ -138,7 +162,7 @@ struct event_entry {
     const char *name, *description;
     const char *unsupported; /* or NULL */
     uint64_t select;
-    bool node_wide;
+    bool node_wide, needs_records;
     const struct event_detail *masks, *modifiers;
     size_t mask_count, modifier_count;
 };

@@ -1,15 +1,17 @@
 /* perf's names, which mean the same on every CPU. Each architecture has their encodings. */
-#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/events/internal.h"
 
 enum kind {
     HARDWARE,
     CLOCK,
     ELAPSED,
+    SOFTWARE,
 };
 
 static const struct generic {
@@ -28,6 +30,14 @@ static const struct generic {
     {"stalled-cycles-frontend", "Cycles in which the front end delivered nothing", HARDWARE},
     {"stalled-cycles-backend", "Cycles in which the back end accepted nothing", HARDWARE},
     {"slots", "Issue slots: cycles times the pipeline's width", HARDWARE},
+    {"topdown-retiring", "Issue slots whose work retired", HARDWARE},
+    {"topdown-bad-spec", "Issue slots lost to bad speculation", HARDWARE},
+    {"topdown-fe-bound", "Issue slots that the front end left empty", HARDWARE},
+    {"topdown-be-bound", "Issue slots that the back end left empty", HARDWARE},
+    {"topdown-heavy-ops", "Issue slots that retired parts of long instructions", HARDWARE},
+    {"topdown-br-mispredict", "Issue slots lost to mispredicted branches", HARDWARE},
+    {"topdown-fetch-lat", "Issue slots lost while the front end waited", HARDWARE},
+    {"topdown-mem-bound", "Issue slots lost while the back end waited for memory", HARDWARE},
     {"L1-dcache-loads", "Loads from the L1 data cache (on AMD and Arm, all accesses)", HARDWARE},
     {"L1-dcache-load-misses", "Lines brought into the L1 data cache", HARDWARE},
     {"L1-dcache-stores", "Stores to the L1 data cache", HARDWARE},
@@ -35,29 +45,25 @@ static const struct generic {
     {"L1-icache-load-misses", "Misses in the L1 instruction cache", HARDWARE},
     {"LLC-loads", "Demand reads that reached the last-level cache", HARDWARE},
     {"LLC-load-misses", "Demand reads that missed the last-level cache", HARDWARE},
+    {"LLC-stores", "Demand writes that reached the last-level cache", HARDWARE},
+    {"LLC-store-misses", "Demand writes that missed the last-level cache", HARDWARE},
     {"dTLB-loads", "Look-ups in the data TLB", HARDWARE},
     {"dTLB-load-misses", "Loads that walked the page tables", HARDWARE},
     {"dTLB-stores", "Stores that looked in the data TLB", HARDWARE},
     {"dTLB-store-misses", "Stores that walked the page tables", HARDWARE},
+    {"iTLB-loads", "Fetches that hit the second-level TLB (on Arm, all look-ups)", HARDWARE},
     {"iTLB-load-misses", "Fetches that walked the page tables", HARDWARE},
+    {"mem-loads", "Loads, with their addresses and latencies", HARDWARE},
+    {"mem-stores", "Stores, with their addresses", HARDWARE},
+    {EVENT_COST, "The emulator's estimate of cycles, with its misses and mispredictions", HARDWARE},
+    {"context-switches", "Times that a thread gave up its CPU, or lost it", SOFTWARE},
+    {"cpu-migrations", "Times that a thread moved to another CPU", SOFTWARE},
+    {"page-faults", "Page faults", SOFTWARE},
+    {"minor-faults", "Page faults that needed no disk", SOFTWARE},
+    {"major-faults", "Page faults that waited for a disk", SOFTWARE},
     {"task-clock", "Nanoseconds that the task ran, from the timer", CLOCK},
-    {"cpu-clock", "The same as task-clock, since a task has its CPU to itself", CLOCK},
+    {"cpu-clock", "The same as task-clock", CLOCK},
     {"duration_time", "Nanoseconds from start to end, however many threads ran", ELAPSED},
-};
-
-/* perf has every combination. Only those of `generics` have encodings. */
-#define CACHE_NAMES                                                                                \
-    "@(l1-[di]cache|llc|[di]tlb|node)-@(loads|stores|prefetches|@(load|store|prefetch)-misses)"
-
-/* Patterns of perf's other names, each with the reason that no CPU counts it here. */
-static const char *const foreign[][2] = {
-    {"@(cs|context-switches|?(cpu-)migrations|?(@(page|minor|major|alignment|emulation)-)faults)",
-     "an event of Linux: on bare metal nothing is scheduled or paged in"},
-    {"@(sched|?(raw_)syscalls|irq|block|kmem|net).*",
-     "a tracepoint of Linux, which does not run here"},
-    {"@(user|system)_time", "the timer runs in every ring: count cycles:u and cycles:k"},
-    {"topdown-*", "the top-down metrics register is not read: `list topdown` shows events"},
-    {"mem-@(loads|stores)", "it needs precise sampling, which is not supported"},
 };
 
 /* The dotted ones are the names in Intel's manuals, which libpfm4 lacks for most cores. */
@@ -68,8 +74,9 @@ static const char *const aliases[][2] = {
     {"branch-load-misses", "branch-misses"},
     {"idle-cycles-frontend", "stalled-cycles-frontend"},
     {"idle-cycles-backend", "stalled-cycles-backend"},
-    {"l1-dcache-misses", "L1-dcache-load-misses"},
-    {"l1-icache-misses", "L1-icache-load-misses"},
+    {"cs", "context-switches"},
+    {"migrations", "cpu-migrations"},
+    {"faults", "page-faults"},
     {"cpu_clk_unhalted.thread", "cycles"},
     {"cpu_clk_unhalted.core", "cycles"},
     {"cpu_clk_unhalted.ref_tsc", "ref-cycles"},
@@ -84,33 +91,31 @@ static const char *const architectural[][2] = {
     {"branch_instructions_retired", "branches"}, {"mispredicted_branch_retired", "branch-misses"},
 };
 
+static const char *why_absent(const char *name)
+{
+    if (strcmp(name, EVENT_COST) == 0)
+        return "only the emulator for x86-64 estimates it: count cycles";
+    return text_begins(name, "topdown-") ? EVENT_NO_METRICS
+                                         : "no event of this CPU is known to count it";
+}
+
 static void encode(const struct event_catalog *catalog, const struct generic *generic,
                    struct event *event)
 {
     event->canonical = xstrdup(generic->name);
     event->elapsed = generic->kind == ELAPSED;
+    event->software = generic->kind == SOFTWARE;
+    if (event->software)
+        return;
     if (generic->kind != HARDWARE)
         event->slots = EVENT_SLOT(ABI_SLOT_TIMER);
     else if (!catalog->cpu.vendor[0])
         event_refuse(event, "its encoding depends on the CPU: add --pmu");
     else if (!catalog->arch->generic(&catalog->cpu, generic->name, event))
-        event_refuse(event, "no event of this CPU is known to count it");
+        event_refuse(event, "%s", why_absent(generic->name));
 }
 
-static bool find_foreign(const char *key, struct event *event)
-{
-    for (size_t i = 0; i < COUNT(foreign); i++) {
-        if (fnmatch(foreign[i][0], key, FNM_EXTMATCH) == 0) {
-            event->canonical = xstrdup(key);
-            event->foreign = true;
-            event_refuse(event, "%s", foreign[i][1]);
-            return true;
-        }
-    }
-    return false;
-}
-
-bool generic_find(const struct event_catalog *catalog, const char *key, struct event *event)
+static bool find_named(const struct event_catalog *catalog, const char *key, struct event *event)
 {
     for (size_t i = 0; i < COUNT(aliases); i++)
         if (strcmp(key, aliases[i][0]) == 0)
@@ -125,10 +130,20 @@ bool generic_find(const struct event_catalog *catalog, const char *key, struct e
             return true;
         }
     }
-    if (fnmatch(CACHE_NAMES, key, FNM_EXTMATCH) != 0)
-        return find_foreign(key, event);
-    encode(catalog, &(struct generic){key, NULL, HARDWARE}, event);
-    return true;
+    return false;
+}
+
+bool generic_find(const struct event_catalog *catalog, const char *key, struct event *event)
+{
+    if (find_named(catalog, key, event))
+        return true;
+    /* A word alone may also be an event of libpfm4's, as L1D is. */
+    char *name = perf_cache_name(key);
+    const bool found = name && (strchr(key, '-') || !libpfm_has(catalog, key));
+    if (found && !find_named(catalog, name, event))
+        encode(catalog, &(struct generic){name, NULL, HARDWARE}, event);
+    free(name);
+    return found;
 }
 
 void generic_each(const struct event_catalog *catalog, event_visitor *visit, void *context)
@@ -142,11 +157,7 @@ void generic_each(const struct event_catalog *catalog, event_visitor *visit, voi
     }
 }
 
-void events_add_defaults(struct event_catalog *catalog, struct event_list *list)
+bool events_have_cost(const struct event_catalog *catalog)
 {
-    size_t first = list->count;
-    struct error full;
-    events_parse(catalog, "task-clock,cycles,instructions,branches,branch-misses", list, &full);
-    for (size_t i = first; i < list->count; i++)
-        list->events[i].implied = true;
+    return catalog->arch->generic(&catalog->cpu, EVENT_COST, &(struct event){0});
 }

@@ -5,11 +5,16 @@
 
 #include "lib/events/events.h"
 
-#define EVENT_BOTH_RINGS (ABI_COUNT_USER | ABI_COUNT_KERNEL)
+#define EVENT_BOTH_RINGS   (ABI_COUNT_USER | ABI_COUNT_KERNEL)
+#define EVENT_NO_METRICS   "this CPU has no top-down metrics register"
+#define EVENT_FIRST_METRIC 48 /* the slot of the first field of that register */
+#define EVENT_METRICS      8
+#define EVENT_LETTERS      "ukhpPGHSDIWebRX" /* perf's modifiers */
 
 /* These are plain tables, so every build holds those of every architecture. */
 struct event_arch {
     const char *name;
+    const char *some_pmu; /* libpfm4 has this one if it has the architecture's tables */
     bool (*knows)(const struct abi_cpu *cpu);
 
     /* libpfm4's name for the CPU's PMU, or NULL; and a CPU that has the PMU of that name. */
@@ -49,13 +54,12 @@ struct event_catalog {
     const char *pmu; /* libpfm4's name, or NULL */
     json_t *entries; /* from files, by event_key(); NULL before the first */
     uint32_t groups; /* handed out so far */
+    bool any_name;
 };
 
 typedef void event_visitor(void *context, const struct event_entry *entry);
 
 /* event.c */
-__attribute__((format(printf, 2, 3))) void event_refuse(struct event *event, const char *format,
-                                                        ...);
 void event_finish(const struct event_catalog *catalog, struct event *event);
 bool event_list_add(struct event_list *list, struct event *event, struct error *err);
 void event_clear(struct event *event);
@@ -66,12 +70,31 @@ char *event_key(const char *name);                 /* in lower case, with dots f
 void event_show(const struct event_catalog *catalog, struct event_entry *entry, struct event *event,
                 event_visitor *visit, void *context);
 
-/* name.c: a name with its unit masks and modifiers; a word of perf's modifier letters. */
+/* parse.c: the first `wanted` outside quotes, and outside braces and slashes unless it is one. */
+char *event_find_outside(char *text, char wanted);
+char *event_next_item(char **rest); /* like strsep, for the commas of a list */
+
+/* name.c: a name with its unit masks and modifiers. */
 bool event_resolve(struct event_catalog *catalog, const char *text, struct event *event,
                    struct error *err);
+bool event_is_perfs(const struct event_catalog *catalog, const char *key); /* generic or raw */
+bool event_is_modifier(const struct event_catalog *catalog, const char *word);
+
+/* modifiers.c. The second applies the words that are no part of the name, and removes them. */
 bool event_apply_letters(const char *letters, struct event *event, struct error *err);
+bool event_take_modifiers(const struct event_catalog *catalog, char *name, struct event *event,
+                          struct error *err);
+bool event_only(const char *word, const char *letters);
+
+/* terms.c. The second cuts up `text`, and leaves `canonical` NULL unless a name says it all. */
 bool event_apply_term(const struct event_catalog *catalog, const char *term, struct event *event,
                       struct error *err);
+bool event_parse_terms(struct event_catalog *catalog, char *text, struct event *event,
+                       struct error *err);
+
+/* perf_names.c: each is NULL if `key` is no such name. The caller frees the first. */
+char *perf_cache_name(const char *key);
+const char *perf_foreign_reason(const char *key);
 
 /* The four sources of names. */
 bool generic_find(const struct event_catalog *catalog, const char *key, struct event *event);
@@ -92,6 +115,8 @@ enum lookup {
 enum lookup libpfm_find(const struct event_catalog *catalog, const char *name, struct event *event,
                         struct error *err);
 bool libpfm_has(const struct event_catalog *catalog, const char *name);
+bool libpfm_has_mask(const struct event_catalog *catalog, const char *name, const char *mask);
+const char *libpfm_pmu_with(const char *name); /* the last core's that has it, or NULL */
 void libpfm_each(const struct event_catalog *catalog, event_visitor *visit, void *context);
 bool libpfm_has_pmu(const char *pmu);
 char *libpfm_pmu_names(bool (*usable)(const char *name));

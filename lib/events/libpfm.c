@@ -2,6 +2,7 @@
 #include <perfmon/pfmlib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "lib/base/alloc.h"
 #include "lib/events/internal.h"
@@ -62,6 +63,21 @@ bool libpfm_has(const struct event_catalog *catalog, const char *name)
     return found != LOOKUP_UNKNOWN;
 }
 
+bool libpfm_has_mask(const struct event_catalog *catalog, const char *name, const char *mask)
+{
+    if (!catalog->pmu)
+        return false;
+    open_tables();
+    char *full = xasprintf("%s::%.*s", catalog->pmu, (int)strcspn(name, ":."), name);
+    const int index = pfm_find_event(full);
+    free(full);
+    pfm_event_attr_info_t attr = {.size = sizeof attr};
+    for (int i = 0; pfm_get_event_attr_info(index, i, PFM_OS_NONE, &attr) == PFM_SUCCESS; i++)
+        if (attr.type == PFM_ATTR_UMASK && strcasecmp(attr.name, mask) == 0)
+            return true;
+    return false;
+}
+
 static void show(const struct event_catalog *catalog, const pfm_event_info_t *info,
                  event_visitor *visit, void *context)
 {
@@ -120,6 +136,24 @@ void libpfm_each(const struct event_catalog *catalog, event_visitor *visit, void
                 show(catalog, &info, visit, context);
         }
     }
+}
+
+const char *libpfm_pmu_with(const char *name)
+{
+    open_tables();
+    pfm_pmu_info_t pmu;
+    for (int number = PFM_PMU_MAX - 1; number >= 0; number--) {
+        if (!core_pmu(number, &pmu))
+            continue;
+        char *full = xasprintf("%s::%s", pmu.name, name);
+        pfm_pmu_encode_arg_t arg = {.size = sizeof arg};
+        const int status = pfm_get_os_event_encoding(full, PFM_PLM3, PFM_OS_NONE, &arg);
+        free(arg.codes);
+        free(full);
+        if (status == PFM_SUCCESS)
+            return pmu.name;
+    }
+    return NULL;
 }
 
 bool libpfm_has_pmu(const char *pmu)

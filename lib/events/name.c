@@ -1,103 +1,15 @@
 /* One event's name, with its unit masks and modifiers. */
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "lib/base/alloc.h"
-#include "lib/base/number.h"
 #include "lib/events/internal.h"
 
 #define MAX_NAME_BYTES 1024
 
-static uint32_t ring_of(char letter)
-{
-    switch (letter) {
-    case 'u':
-    case 'U':
-        return ABI_COUNT_USER;
-    case 'k':
-    case 'K':
-        return ABI_COUNT_KERNEL;
-    case 'h':
-        return ABI_COUNT_HYPERVISOR;
-    default:
-        return 0;
-    }
-}
-
-bool event_apply_letters(const char *letters, struct event *event, struct error *err)
-{
-    for (const char *at = strcasecmp(letters, "hv") == 0 ? "h" : letters; *at; at++) {
-        if (tolower((unsigned char)*at) == 'p')
-            return fail(err, "modifier ':p' (precise sampling, by PEBS or IBS) is not supported");
-        if (!ring_of(*at))
-            return fail(err, "modifier '%s' is not supported: use u, k or h", letters);
-        event->flags |= ring_of(*at);
-        event->rings_given = true;
-    }
-    return true;
-}
-
-/* `key`, which means key=1, or `key=number`. */
-bool event_apply_term(const struct event_catalog *catalog, const char *term, struct event *event,
-                      struct error *err)
-{
-    const char *equals = strchrnul(term, '=');
-    char *key = xstrndup(term, (size_t)(equals - term));
-    uint64_t value = 1;
-    bool done = true;
-    if (*equals && !number_parse(equals + 1, &value))
-        done = fail(err, "'%s' needs a number, in decimal or with 0x", term);
-    else if (strcasecmp(key, "period") == 0)
-        event->period = value;
-    else
-        done = catalog->arch->term(&catalog->cpu, key, value, event, err);
-    free(key);
-    return done;
-}
-
-static bool only(const char *word, const char *letters)
-{
-    return *word && !word[strspn(word, letters)];
-}
-
-/* libpfm4 writes rings as u=1, k=0 and hv=0. */
-static bool is_ring_setting(const char *word)
-{
-    size_t letters = strncmp(word, "hv", 2) == 0 ? 2 : (ring_of(word[0]) & EVENT_BOTH_RINGS) != 0;
-    return letters && (strcmp(word + letters, "=0") == 0 || strcmp(word + letters, "=1") == 0);
-}
-
-/* Applies the words that choose rings, and removes them from `name`. */
-static bool take_rings(char *name, struct event *event, struct error *err)
-{
-    char *out = name + strcspn(name, ":.");
-    for (char *at = out; *at;) {
-        size_t length = strcspn(at + 1, ":.");
-        char *word = xstrndup(at + 1, length);
-        bool done = true;
-        if (length == 0) {
-            done = fail(err, "nothing follows '%c'", *at);
-        } else if (is_ring_setting(word)) {
-            event->flags |= word[length - 1] == '1' ? ring_of(word[0]) : 0;
-            event->rings_given = true;
-        } else if (only(word, "ukhpUKP") || strcasecmp(word, "hv") == 0) {
-            done = event_apply_letters(word, event, err);
-        } else {
-            out = (char *)memmove(out, at, length + 1) + length + 1;
-        }
-        free(word);
-        if (!done)
-            return false;
-        at += length + 1;
-    }
-    *out = '\0';
-    return !event->rings_given || event->flags || fail(err, "it would count in no ring");
-}
-
-static bool is_modifier(const struct event_catalog *catalog, const char *word)
+bool event_is_modifier(const struct event_catalog *catalog, const char *word)
 {
     size_t length = strcspn(word, "=");
     for (const struct event_detail *known = catalog->arch->modifiers; known->name; known++)
@@ -106,11 +18,26 @@ static bool is_modifier(const struct event_catalog *catalog, const char *word)
     return strncmp(word, "period=", 7) == 0;
 }
 
+/* The hex digits of a raw event, or NULL. */
+static const char *raw_digits(const char *key)
+{
+    const char *digits = key + (strncmp(key, "r0x", 3) == 0 ? 3 : 1);
+    return key[0] == 'r' && event_only(digits, "0123456789abcdef") ? digits : NULL;
+}
+
+bool event_is_perfs(const struct event_catalog *catalog, const char *key)
+{
+    struct event trial = {0};
+    const bool generic = !strchr(key, '.') && generic_find(catalog, key, &trial);
+    event_clear(&trial);
+    return generic || raw_digits(key);
+}
+
 static enum lookup find_raw(const struct event_catalog *catalog, const char *key,
                             struct event *event, struct error *err)
 {
-    const char *digits = key + (strncmp(key, "r0x", 3) == 0 ? 3 : 1);
-    if (key[0] != 'r' || !only(digits, "0123456789abcdef"))
+    const char *digits = raw_digits(key);
+    if (!digits)
         return LOOKUP_UNKNOWN;
     errno = 0;
     uint64_t config = strtoull(digits, NULL, 16);
@@ -132,7 +59,7 @@ static enum lookup find_own(const struct event_catalog *catalog, char *key, stru
     char *dot = strrchr(key, '.');
     if (!dot)
         return find_raw(catalog, key, event, err);
-    if (!is_modifier(catalog, dot + 1))
+    if (!event_is_modifier(catalog, dot + 1))
         return LOOKUP_UNKNOWN;
 
     *dot = '\0';
@@ -154,19 +81,51 @@ static void name_rings(struct event *event)
     free(base);
 }
 
+/* A name that is right, but not for this CPU. */
+static bool find_absent(struct event_catalog *catalog, const char *name, const char *key,
+                        struct event *event)
+{
+    const char *reason = perf_foreign_reason(key);
+    const char *elsewhere = reason ? NULL : libpfm_pmu_with(name);
+    event->foreign = reason != NULL;
+    if (reason)
+        event_refuse(event, "%s", reason);
+    else if (elsewhere)
+        event_refuse(event, "it is an event of other CPUs, such as %s%s", elsewhere,
+                     catalog->pmu ? "" : ": give this one's event file with --events");
+    else if (catalog->any_name)
+        event_refuse(event, "the CPU is not known yet");
+    else
+        return false;
+    event->canonical = xstrdup(name);
+    return true;
+}
+
 static bool find(struct event_catalog *catalog, const char *name, bool libpfm_first,
                  struct event *event, struct error *err)
 {
     char *key = event_key(name);
     enum lookup found = libpfm_first ? LOOKUP_UNKNOWN : find_own(catalog, key, event, err);
-    free(key);
     if (found == LOOKUP_FOUND && event->rings_given)
         name_rings(event);
     if (found == LOOKUP_UNKNOWN)
         found = libpfm_find(catalog, name, event, err);
-    if (found == LOOKUP_UNKNOWN)
-        return event_unknown(catalog, name, err);
-    return found == LOOKUP_FOUND;
+    if (found == LOOKUP_UNKNOWN && find_absent(catalog, name, key, event))
+        found = LOOKUP_FOUND;
+    free(key);
+    return found == LOOKUP_UNKNOWN ? event_unknown(catalog, name, err) : found == LOOKUP_FOUND;
+}
+
+static bool refuse_other_pmu(const struct event_catalog *catalog, const char *pmu, const char *text,
+                             struct event *event, struct error *err)
+{
+    if (!catalog->any_name && !libpfm_has_pmu(pmu) && !event_pmu_elsewhere(pmu))
+        return fail(err, "libpfm4 has no core PMU '%s'; this CPU's is %s", pmu,
+                    catalog->pmu ?: "unknown to it");
+    event->canonical = xstrdup(text);
+    event_refuse(event, "it is for PMU '%s', but this CPU's is %s", pmu,
+                 catalog->pmu ?: "unknown to libpfm4");
+    return true;
 }
 
 bool event_resolve(struct event_catalog *catalog, const char *text, struct event *event,
@@ -174,16 +133,14 @@ bool event_resolve(struct event_catalog *catalog, const char *text, struct event
 {
     if (strlen(text) > MAX_NAME_BYTES)
         return fail(err, "the name is longer than %d bytes", MAX_NAME_BYTES);
-    const char *prefix_end = strstr(text, "::");
-    if (prefix_end) {
-        size_t length = (size_t)(prefix_end - text);
-        const char *own = catalog->pmu;
-        if (!own || strlen(own) != length || strncasecmp(text, own, length) != 0)
-            return fail(err, "it is for PMU '%.*s', but this CPU's is %s", (int)length, text,
-                        own ? own : "unknown to libpfm4");
-    }
-    char *name = xstrdup(prefix_end ? prefix_end + 2 : text);
-    bool found = take_rings(name, event, err) && find(catalog, name, prefix_end, event, err);
-    free(name);
+    char *copy = xstrdup(text), *prefix_end = strstr(copy, "::");
+    char *name = prefix_end ? prefix_end + 2 : copy;
+    if (prefix_end)
+        *prefix_end = '\0';
+    const bool found = prefix_end && strcasecmp(copy, catalog->pmu ?: "::") != 0
+                           ? refuse_other_pmu(catalog, copy, text, event, err)
+                           : event_take_modifiers(catalog, name, event, err) &&
+                                 find(catalog, name, prefix_end, event, err);
+    free(copy);
     return found;
 }

@@ -1,5 +1,5 @@
-/* perf's event lists: commas, {groups} and pmu/terms/. */
-#include <fnmatch.h>
+/* perf's event lists: commas and {groups}. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,8 +8,13 @@
 #include "lib/base/text.h"
 #include "lib/events/internal.h"
 
-/* The first `wanted` outside quotes, and outside braces and slashes unless it is one; or NULL. */
-static char *find_outside(char *text, char wanted)
+/* A slash before a digit is that of a breakpoint's length, as in mem:0x1000/8. */
+static bool opens_terms(const char *at)
+{
+    return at && *at == '/' && !isdigit((unsigned char)at[1]);
+}
+
+char *event_find_outside(char *text, char wanted)
 {
     bool quoted = false, in_terms = false;
     int depth = 0;
@@ -20,7 +25,7 @@ static char *find_outside(char *text, char wanted)
             continue;
         else if (*at == wanted && !in_terms && depth == 0)
             return at;
-        else if (*at == '/')
+        else if (in_terms ? *at == '/' : opens_terms(at))
             in_terms = !in_terms;
         else if (!in_terms)
             depth += (*at == '{') - (*at == '}');
@@ -28,85 +33,14 @@ static char *find_outside(char *text, char wanted)
     return NULL;
 }
 
-/* Like strsep, for the commas of a list. */
-static char *next_item(char **rest)
+char *event_next_item(char **rest)
 {
     char *item = *rest;
-    char *comma = find_outside(item, ',');
+    char *comma = event_find_outside(item, ',');
     if (comma)
         *comma = '\0';
     *rest = comma ? comma + 1 : NULL;
     return text_trim(item);
-}
-
-static bool check_pmu(const struct event_catalog *catalog, const char *pmu, struct event *event,
-                      struct error *err)
-{
-    const char *others = catalog->arch->linux_pmus;
-    if (others)
-        return strcasecmp(pmu, "cpu") == 0 || fnmatch(others, pmu, FNM_CASEFOLD) == 0 ||
-               fail(err, "unknown PMU '%s': only cpu and %s are counted", pmu, others);
-    if (strcasecmp(pmu, "cpu") == 0)
-        return true;
-    if (strcasecmp(pmu, "cpu_core") != 0 && strcasecmp(pmu, "cpu_atom") != 0 &&
-        strcasecmp(pmu, "cpu_lowpower") != 0)
-        return fail(err,
-                    "unknown PMU '%s': only cpu, cpu_core, cpu_atom and cpu_lowpower are counted",
-                    pmu);
-    event->one_core_type = true;
-    if (catalog->cpu.vendor[0] && strcasecmp(pmu, event_unit(&catalog->cpu)) != 0)
-        event_refuse(event, "this CPU is no %s core: choose one with --cpu", pmu);
-    return true;
-}
-
-static bool set_name(char *name, struct event *event, struct error *err)
-{
-    size_t length = strlen(name);
-    if (length >= 2 && name[0] == '\'' && name[length - 1] == '\'') {
-        name[length - 1] = '\0';
-        name++;
-    }
-    if (!*name)
-        return fail(err, "name= is empty");
-    free(event->name);
-    event->name = xstrdup(name);
-    return true;
-}
-
-/* The first term may be an event's name, as in cpu/cycles,cmask=1/. */
-static bool parse_terms(struct event_catalog *catalog, char *terms, struct event *event,
-                        struct error *err)
-{
-    for (bool first = true; terms; first = false) {
-        char *term = next_item(&terms);
-        struct error not_a_term;
-        bool done;
-        if (!*term)
-            done = fail(err, "a term is empty");
-        else if (strncasecmp(term, "name=", 5) == 0)
-            done = set_name(term + 5, event, err);
-        else if (!first || strchr(term, '='))
-            done = event_apply_term(catalog, term, event, err);
-        else
-            done = event_apply_term(catalog, term, event, &not_a_term) ||
-                   event_resolve(catalog, term, event, err);
-        if (!done)
-            return false;
-    }
-    return true;
-}
-
-static bool parse_pmu_form(struct event_catalog *catalog, char *text, struct event *event,
-                           struct error *err)
-{
-    char *terms = strchr(text, '/');
-    *terms++ = '\0';
-    char *letters = find_outside(terms, '/');
-    if (!letters)
-        return fail(err, "the closing '/' is missing");
-    *letters++ = '\0';
-    return check_pmu(catalog, text, event, err) && parse_terms(catalog, terms, event, err) &&
-           event_apply_letters(letters + (*letters == ':'), event, err);
 }
 
 struct group {
@@ -118,30 +52,40 @@ struct group {
 static char *name_in_group(const char *text, const char *letters)
 {
     const char *colon = strrchr(text, ':');
-    bool has_letters = strchr(text, '/') || (colon && !colon[strspn(colon, ":ukh")]);
+    bool has_letters = strchr(text, '/') || (colon && !colon[strspn(colon, ":" EVENT_LETTERS)]);
     return xasprintf("%s%s%s", text, !*letters || has_letters ? "" : ":", letters);
+}
+
+/* Metrics, reports and comparisons find a count by its name. */
+static bool check_name(const struct event_list *list, const struct event *event, struct error *err)
+{
+    for (const struct event *other = list->events; other < list->events + list->count; other++)
+        if (strcmp(other->name, event->name) == 0 &&
+            (other->select != event->select || other->flags != event->flags ||
+             other->extra_value != event->extra_value))
+            return fail(
+                err, "another event is named '%.200s' too: give each its own name=", event->name);
+    return true;
 }
 
 static bool parse_event(struct event_catalog *catalog, const char *text, const struct group *group,
                         struct event_list *list, struct error *err)
 {
-    bool has_terms = strchr(text, '/') != NULL;
     struct event event = {.name = name_in_group(text, group->letters), .group = group->number};
     char *copy = xstrdup(text);
-    bool parsed = event_apply_letters(group->letters, &event, err) &&
-                  (has_terms ? parse_pmu_form(catalog, copy, &event, err)
-                             : event_resolve(catalog, copy, &event, err));
+    const bool parsed =
+        event_apply_letters(group->letters, &event, err) &&
+        (opens_terms(strchr(text, '/')) ? event_parse_terms(catalog, copy, &event, err)
+                                        : event_resolve(catalog, copy, &event, err));
     free(copy);
-    if (!parsed) {
-        event_clear(&event);
-        return fail_within(err, "event '%.200s'", text);
+    if (parsed) {
+        event.canonical = event.canonical ?: name_in_group(text, group->letters);
+        event_finish(catalog, &event);
     }
-    if (has_terms) {
-        free(event.canonical);
-        event.canonical = name_in_group(text, group->letters);
-    }
-    event_finish(catalog, &event);
-    return event_list_add(list, &event, err);
+    if (parsed && check_name(list, &event, err))
+        return event_list_add(list, &event, err);
+    event_clear(&event);
+    return fail_within(err, "event '%.200s'", text);
 }
 
 static bool parse_items(struct event_catalog *catalog, char *text, const struct group *group,
@@ -150,7 +94,7 @@ static bool parse_items(struct event_catalog *catalog, char *text, const struct 
 static bool parse_group(struct event_catalog *catalog, char *text, struct event_list *list,
                         struct error *err)
 {
-    char *end = find_outside(text + 1, '}');
+    char *end = event_find_outside(text + 1, '}');
     if (!end)
         return fail(err, "group '%.200s': the closing '}' is missing", text);
     if (end[1] && end[1] != ':')
@@ -164,13 +108,15 @@ static bool parse_items(struct event_catalog *catalog, char *text, const struct 
                         struct event_list *list, struct error *err)
 {
     while (text) {
-        char *item = next_item(&text);
+        char *item = event_next_item(&text);
         if (!*item)
             return fail(err, "an event's name is empty");
-        if (*item == '{' && group->number)
+        /* perf lets a name stand before a group, and shows it nowhere. */
+        char *brace = event_find_outside(item, '{');
+        if (brace && group->number)
             return fail(err, "group '%.200s' is inside another group", item);
-        if (*item == '{' ? !parse_group(catalog, item, list, err)
-                         : !parse_event(catalog, item, group, list, err))
+        if (brace ? !parse_group(catalog, brace, list, err)
+                  : !parse_event(catalog, item, group, list, err))
             return false;
     }
     return true;
@@ -183,4 +129,23 @@ bool events_parse(struct event_catalog *catalog, const char *text, struct event_
     bool parsed = parse_items(catalog, copy, &(struct group){0, ""}, list, err);
     free(copy);
     return parsed;
+}
+
+static bool has_name(const struct event_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcasecmp(list->events[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+void events_imply(struct event_catalog *catalog, const char *text, struct event_list *list)
+{
+    char *copy = xstrdup(text);
+    for (char *rest = copy; rest;) {
+        const char *name = event_next_item(&rest);
+        if (!has_name(list, name) && events_parse(catalog, name, list, &(struct error){""}))
+            list->events[list->count - 1].implied = true;
+    }
+    free(copy);
 }

@@ -156,8 +156,12 @@ static bool join(const struct event_list *list, size_t first, size_t end, uint64
 static void refuse_homeless(struct event *event, uint64_t free_slots)
 {
     uint64_t general = event->slots & EVENT_GENERAL_SLOTS;
-    if (event->wide)
+    if (event->software)
+        event_refuse(event, "it has no counter: stat counts it, over a whole program");
+    else if (event->wide)
         event_refuse(event, "it needs an even counter and the next, and no such pair is free");
+    else if (event->slots >> EVENT_FIRST_METRIC)
+        event_refuse(event, EVENT_NO_METRICS);
     else if (event->slots && !general)
         event_refuse(event, "it needs fixed counter %u, which is absent or in use",
                      best_slot(event->slots) - ABI_SLOT_FIXED);
@@ -172,7 +176,7 @@ static void refuse_homeless(struct event *event, uint64_t free_slots)
 static bool refuse_group(const struct event_list *list, size_t first, size_t end,
                          uint64_t free_slots, struct error *err)
 {
-    uint64_t fixed = free_slots & ~EVENT_GENERAL_SLOTS & ~EVENT_SLOT(ABI_SLOT_TIMER);
+    uint64_t fixed = free_slots & ~EVENT_GENERAL_SLOTS & (EVENT_SLOT(EVENT_FIRST_METRIC) - 1);
     return fail(err,
                 "the group of %zu events that begins with '%s' cannot be counted at once: "
                 "%d general and %d fixed counters are free, and some events fit only certain "
@@ -182,14 +186,34 @@ static bool refuse_group(const struct event_list *list, size_t first, size_t end
                 __builtin_popcountll(fixed));
 }
 
+static void check_alone(struct event *event, uint64_t free_slots)
+{
+    if (!event->recorded && event->needs_records)
+        event_refuse(event, "the CPU counts it only while it writes precise samples (PEBS)");
+    if (!event->recorded && event->precise)
+        event_refuse(event, "':p' asks for precise samples, which are not taken here");
+    if (!usable_slots(event, free_slots))
+        refuse_homeless(event, free_slots);
+}
+
+/* Lets the events of a weak group go their own ways. False if it is not weak. */
+static bool dissolve(struct event_list *list, size_t first, size_t end)
+{
+    bool weak = false;
+    for (size_t i = first; i < end; i++)
+        weak |= list->events[i].weak && list->events[i].group;
+    for (size_t i = first; weak && i < end; i++)
+        list->events[i].group = 0;
+    return weak;
+}
+
 bool events_schedule(struct event_list *list, uint64_t free_slots, struct event_schedule *schedule,
                      struct error *err)
 {
     *schedule = (struct event_schedule){0};
     free_slots |= EVENT_SLOT(ABI_SLOT_TIMER);
     for (size_t i = 0; i < list->count; i++)
-        if (!usable_slots(&list->events[i], free_slots))
-            refuse_homeless(&list->events[i], free_slots);
+        check_alone(&list->events[i], free_slots);
 
     for (size_t first = 0, end; first < list->count; first = end) {
         uint32_t group = list->events[first].group;
@@ -201,12 +225,15 @@ bool events_schedule(struct event_list *list, uint64_t free_slots, struct event_
         if (n < schedule->count)
             continue;
         struct event_round fresh = {0};
-        if (!join(list, first, end, free_slots, &fresh)) {
+        if (join(list, first, end, free_slots, &fresh)) {
+            if (fresh.count)
+                APPEND(schedule->rounds, schedule->count) = fresh;
+        } else if (dissolve(list, first, end)) {
+            end = first;
+        } else {
             event_schedule_free(schedule);
             return refuse_group(list, first, end, free_slots, err);
         }
-        if (fresh.count)
-            APPEND(schedule->rounds, schedule->count) = fresh;
     }
     return true;
 }

@@ -77,7 +77,7 @@ bool event_unknown(struct event_catalog *catalog, const char *name, struct error
         fail(err, "%s%s%s", err->text, i ? ", " : "; the nearest are ", search.best[i].name);
         free(search.best[i].name);
     }
-    if (!catalog->pmu && !catalog->entries)
+    if (catalog->cpu.vendor[0] && !catalog->pmu && !catalog->entries)
         fail(err, "%s. libpfm4 does not know this CPU: give its event file with --events",
              err->text);
     return false;

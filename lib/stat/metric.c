@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "lib/base/alloc.h"
+#include "lib/commands/stat.h"
 #include "lib/log/log.h"
 #include "lib/stat/stat.h"
 
@@ -20,6 +21,16 @@ static double figure(const json_t *value, size_t run)
     return json_is_number(number) ? json_number_value(number) : NAN;
 }
 
+/* A value made from several has the source that promises the least. */
+static const char *weaker_source(const char *source, const json_t *operand)
+{
+    const char *other = log_find_text(operand, "source");
+    const bool plain = !strcmp(source, "timer") || !strcmp(source, "kernel");
+    return other && strcmp(other, "timer") != 0 && (plain || !strcmp(other, EVENT_SIMULATED))
+               ? other
+               : source;
+}
+
 /* An expression is worked out as it is parsed. */
 struct parser {
     const char *at;
@@ -27,7 +38,7 @@ struct parser {
     size_t run;
     int depth;
     const json_t *missing; /* the first operand that was not counted */
-    const char *source;    /* of its operands: "timer" only if that is all of them */
+    const char *source;    /* of its operands */
     struct error *err;
     bool failed;
 };
@@ -80,8 +91,7 @@ static double operand(struct parser *parser)
     if (value) {
         if (!parser->missing && json_object_get(value, "unsupported"))
             parser->missing = value;
-        if (strcmp(parser->source, "timer") == 0 && json_object_get(value, "source"))
-            parser->source = log_get_text(value, "source");
+        parser->source = weaker_source(parser->source, value);
         return figure(value, parser->run);
     }
     if (!isdigit((unsigned char)*parser->at) && *parser->at != '.')
@@ -204,6 +214,15 @@ bool stat_add_metric(json_t *values, const char *definition, struct error *err)
     return true;
 }
 
+bool stat_add_metrics(const struct job *job, json_t *values, struct error *err)
+{
+    for (const struct setting *metric = NULL;
+         (metric = job_next(job, &stat_options.metric, metric));)
+        if (!stat_add_metric(values, metric->text, err))
+            return false;
+    return true;
+}
+
 static const struct ratio {
     const char *part, *whole, *name, *unit;
 } ratios[] = {
@@ -213,6 +232,8 @@ static const struct ratio {
     {"L1-dcache-load-misses", "L1-dcache-loads", "L1-dcache-miss-rate", "percent"},
     {"L1-icache-load-misses", "L1-icache-loads", "L1-icache-miss-rate", "percent"},
     {"LLC-load-misses", "LLC-loads", "LLC-miss-rate", "percent"},
+    {"LLC-store-misses", "LLC-stores", "LLC-store-miss-rate", "percent"},
+    {"dTLB-store-misses", "dTLB-stores", "dTLB-store-miss-rate", "percent"},
     {"dTLB-load-misses", "dTLB-loads", "dTLB-miss-rate", "percent"},
     {"stalled-cycles-frontend", "cycles", "frontend-stall-rate", "percent"},
     {"stalled-cycles-backend", "cycles", "backend-stall-rate", "percent"},
@@ -241,10 +262,11 @@ static void add_ratio(json_t *values, const struct event_list *events, const str
             continue;
         double scale = strcmp(ratio->unit, "percent") == 0 ? 100 : 1;
         json_array_append_new(
-            values, json_pack("{s:s+, s:f, s:s, s:s, s:s, s:s}", "name", ratio->name, rings,
-                              "value", scale * figure(above, MEAN) / figure(below, MEAN), "unit",
-                              ratio->unit, "source", log_get_text(above, "source"), "of",
-                              log_get_text(above, "name"), "per", log_get_text(below, "name")));
+            values,
+            json_pack("{s:s+, s:f, s:s, s:s, s:s, s:s}", "name", ratio->name, rings, "value",
+                      scale * figure(above, MEAN) / figure(below, MEAN), "unit", ratio->unit,
+                      "source", weaker_source(log_get_text(above, "source"), below), "of",
+                      log_get_text(above, "name"), "per", log_get_text(below, "name")));
         return;
     }
 }

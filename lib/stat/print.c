@@ -79,35 +79,46 @@ static void find_ratio(const json_t *values, struct row *row)
     }
 }
 
-/* Three, or as many as show three digits of a small metric. */
-static int decimals_of(double metric)
+/* `least`, or as many as show three digits of a small number. */
+static int decimals_of(double number, int least)
 {
-    return metric == 0 ? 3 : (int)fmax(3, 2 - floor(log10(fabs(metric))));
+    return number == 0 ? least : (int)fmax(least, 2 - floor(log10(fabs(number))));
+}
+
+static void set_figure(struct row *row, const json_t *value)
+{
+    const char *unit = log_get_text(value, "unit");
+    row->number = number_of(value);
+    row->unit = strcmp(unit, "events") == 0 ? "" : unit;
+    if (strcmp(unit, "ns") == 0 && !strcasestr(row->name, "duration_time")) {
+        row->unit = "msec";
+        row->number /= 1e6;
+        row->decimals = 2;
+    } else if (strcmp(unit, "percent") == 0) {
+        row->unit = "%";
+        row->decimals = 1;
+    } else if (strcmp(unit, "derived") == 0) {
+        row->unit = "";
+        row->decimals = decimals_of(row->number, 3);
+    } else if (*row->unit && strcmp(unit, "ns") != 0) {
+        row->decimals = decimals_of(row->number, 2);
+    }
 }
 
 static struct row make_row(const json_t *result, const json_t *value)
 {
     const json_t *cpu = json_object_get(result, "cpu");
-    const char *name = log_get_text(value, "name"), *unit = log_get_text(value, "unit");
-    bool time = strcmp(unit, "ns") == 0;
-    bool clock = time && !strcasestr(name, "duration_time"); /* which perf leaves in ns */
     struct row row = {
-        .name = name,
+        .name = log_get_text(value, "name"),
         .unsupported = log_find_text(value, "unsupported"),
-        .unit = clock  ? "msec"
-                : time ? unit
-                       : "",
         .source = log_get_text(value, "source"),
-        .number = number_of(value) / (clock ? 1e6 : 1),
-        .decimals = clock                          ? 2
-                    : strcmp(unit, "derived") == 0 ? decimals_of(number_of(value))
-                                                   : 0,
         .repeated = json_object_get(elapsed_of(result), "runs") != NULL,
         .spread = spread_of(value),
         .node_wide = log_get_flag(value, "node_wide"),
         .cpu = cpu ? json_integer_value(cpu) : -1,
         .ratio = NAN,
     };
+    set_figure(&row, value);
     row.ns = row.unsupported ? 0 : (json_int_t)number_of(elapsed_of(result));
     find_ratio(json_object_get(result, "values"), &row);
     return row;
@@ -139,6 +150,9 @@ static void print_cells(const struct row *row, FILE *out)
                  row->ratio_is_percent ? '%' : ' ', row->ratio_unit);
     else if (row->node_wide)
         snprintf(remark, sizeof remark, "# node-wide");
+    if (strcmp(row->source, EVENT_SIMULATED) == 0)
+        snprintf(remark + strlen(remark), sizeof remark - strlen(remark), "%s",
+                 *remark ? ", " EVENT_SIMULATED : "# " EVENT_SIMULATED);
     print_number(row, out);
     if (!isnan(row->spread))
         fprintf(out, " %-4s %-32s %-32s ( +- %5.2f%% )", row->unit, row->name, remark, row->spread);

@@ -11,6 +11,11 @@
 
 /* Appends the value that "name=expression" defines. Its names are those of `values`. */
 bool stat_add_metric(json_t *values, const char *definition, struct error *err);
+bool stat_add_metrics(const struct job *job, json_t *values, struct error *err); /* each --metric */
+
+/* Appends the default set to an empty list, and what each -d adds. */
+void stat_imply_events(const struct job *job, struct event_catalog *catalog,
+                       struct event_list *list, bool with_counters);
 
 /* Appends IPC and the miss rates. `values` begins with one for each of `events`. */
 void stat_add_ratios(json_t *values, const struct event_list *events);

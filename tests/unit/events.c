@@ -150,11 +150,12 @@ static void generic_names_follow_the_vendor(void **state)
     assert_select("CPU_CLK_UNHALTED.THREAD", 0x3c);
     assert_int_equal(parse("ref-cycles")->slots, FIXED(2));
     assert_int_equal(parse("unhalted_reference_cycles")->slots, FIXED(2));
-    assert_has(parse("minor-faults:u")->unsupported, "Linux");
-    assert_has(parse("migrations")->unsupported, "Linux");
-    assert_has(parse("syscalls:sys_enter_*")->unsupported, "tracepoint");
-    assert_has(parse("topdown-fe-bound")->unsupported, "top-down");
-    assert_has(parse("mem-loads")->unsupported, "precise");
+    assert_has(parse("topdown-fe-bound")->unsupported, "no top-down metrics register");
+    assert_select("LLC-store-misses", 0x01b7);
+    assert_int_equal(list.events->extra_value, 0x3ffc020002);
+    assert_has(parse("cost")->unsupported, "only the emulator");
+    use(intel(0xaf, 0xff));
+    assert_select("dTLB-load-misses", 0x0e08);
     use(ZEN2);
     assert_select("cycles", 0x76);
     assert_select("cache-misses", 0x0964);
@@ -183,7 +184,7 @@ static void terms_and_raw_numbers(void **state)
     assert_select("cpu/event=0x1c7/", 0x1000000c7);
     assert_select("r1c7", 0x01c7);
     assert_select("r20000038f", 0x20000038f);
-    assert_error("cpu/event=1,ldlat=3/", "Intel's alone");
+    assert_has(parse("cpu/event=1,ldlat=3/")->unsupported, "Intel's alone");
 }
 
 static void mistakes_are_named(void **state)
@@ -192,28 +193,147 @@ static void mistakes_are_named(void **state)
     need_x86_tables();
     use(SKYLAKE);
     static const char *const cases[][2] = {
-        {"cycles:p", "':p'"},
-        {"cycles:upp", "':p'"},
-        {"cpu/event=1/pp", "':p'"},
+        {"cycles:pppp", "':ppp'"},
+        {"cycles:Z", "unknown name or modifier"},
+        {"cpu//", "name no event"},
+        {"/event=1/", "must come before"},
+        {"cycles/nonsense=1/", "unknown term 'nonsense'"},
+        {"software/config=99/", "0 to 11"},
+        {"cpu/event=0xc0,name=a/u,cpu/event=0xc0,name=a/k", "another event is named 'a'"},
         {"", "empty"},
         {"cycles,,branches", "empty"},
         {"cycles:", "nothing follows"},
         {"{cycles", "closing '}'"},
         {"{cycles,{branches}}", "inside another"},
-        {"{cycles}:S", "'S'"},
+        {"{cycles}:Z", "'Z'"},
         {"cpu/event=1", "closing '/'"},
         {"cpu/evnt=1/", "unknown term 'evnt'"},
         {"cpu/event=zz/", "needs a number"},
-        {"uncore/event=1/", "unknown PMU"},
         {"r10000000000000000", "64 bits"},
         {"cycles:u=0", "no ring"},
-        {"hsw::inst_retired", "this CPU's is skl"},
+        {"hsx::inst_retired", "this CPU's is skl"},
         {"instrctions", "nearest are instructions"},
         {"l2_rqsts.mis", "nearest are L2_RQSTS.MISS"},
         {"inst_retire", "nearest are INST_RETIRED"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_error(cases[i][0], cases[i][1]);
+}
+
+/* perf 6.1 takes each of these for instructions in user mode, but for the X of later ones. */
+static void every_form_of_perfs_names_one_event(void **state)
+{
+    (void)state;
+    need_x86_tables();
+    use(SKYLAKE);
+    static const char *const forms[] = {
+        "instructions:uW",
+        "instructions:Du",
+        "instructions:uH",
+        "instructions:uGH",
+        "instructions:uI",
+        "instructions:u:I",
+        "instructions:uS",
+        "instructions:ub",
+        "instructions:ue",
+        "instructions:u:e",
+        "instructions:uppp",
+        "instructions:uP",
+        "instructions:uX",
+        "instructions//u",
+        "instructions/name=work/u",
+        "rc0/period=1000/u",
+        "inst_retired.any_p:uI",
+        "cpu/cmask=0,instructions/u",
+        "cpu/event=instructions/u",
+        "cpu/event=0xc0,config2=0,percore=1,metric-id=m/uD",
+        "instructions/call-graph=dwarf,stack-size=8192,freq=99,time=0/u",
+        "work{instructions}:uS",
+        "{instructions:D}:uW",
+    };
+    for (size_t i = 0; i < COUNT(forms); i++) {
+        assert_select(forms[i], 0xc0);
+        assert_int_equal(list.events->flags, ABI_COUNT_USER);
+    }
+    assert_int_equal(parse("{cycles:p}:pp")->precise, 3);
+    assert_string_equal(parse("cycles/freq=99/")->idle_term, "freq");
+    assert_int_equal(parse("cpu/config1=30,config=0x1cd/")->extra_value, 30);
+    assert_string_equal(parse("l1d-read-miss")->canonical, "L1-dcache-load-misses");
+    assert_string_equal(parse("Data-TLB-misses-store")->canonical, "dTLB-store-misses");
+    assert_string_equal(parse("L2-loads:u")->canonical, "LLC-loads:u");
+    assert_select("branch-load-misses", 0xc5);
+    assert_true(parse("software/config=3/")->software);
+    assert_string_equal(list.events->canonical, "context-switches");
+}
+
+static void perfs_letters_yield_to_masks_and_counter_masks(void **state)
+{
+    (void)state;
+    need_x86_tables();
+    use(SKYLAKE);
+    assert_select("cycles:I", 0x3c);
+    assert_select("cycles:i", 0x80003c);
+    assert_select("CYCLES:C=1:I:e", 0x0184003c);
+    assert_select("uops_issued:any:e:c=1", 0x0104010e);
+    assert_false(list.events->alone);
+    assert_true(parse("cycles:e")->alone);
+    use(intel(0x2a, 0xf));
+    assert_select("LOAD_HIT_PRE:SW_PF:W", 0x014c);
+    use(intel(0x1c, 0x3));
+    assert_select("SIMD_UOPS_EXEC:S", 0x00b0);
+    assert_has(list.events->canonical, "SIMD_UOPS_EXEC:S:");
+}
+
+static void what_this_cpu_lacks_costs_only_its_own_event(void **state)
+{
+    (void)state;
+    need_x86_tables();
+    use(SKYLAKE);
+    static const char *const cases[][2] = {
+        {"uncore_cha/event=0x1,filter_nc=1/", "'uncore_cha' is neither"},
+        {"msr/tsc/", "'msr'"},
+        {"intel_pt//u", "'intel_pt'"},
+        {"armv8_pmuv3_0/event=0x11/", "no armv8_pmuv3_0 core"},
+        {"cycles:G", "guests"},
+        {"cycles/no-inherit/", "every thread"},
+        {"cpu/event=1,config2=1/", "config2"},
+        {"mem:0x1000/8:rw", "breakpoint"},
+        {"syscalls:sys_enter_*", "tracepoint"},
+        {"ext4:ext4_sync_fs", "tracepoint"},
+        {"dummy:u", "Linux"},
+        {"hsw::inst_retired", "this CPU's is skl"},
+        {"retired_sse_avx_flops:any", "other CPUs, such as amd64_"},
+        {"L1-dcache-prefetches", "no event of this CPU"},
+        {"mem-loads", "PEBS"},
+        {"cycles:pp", "precise samples"},
+        {"page-faults", "stat counts it"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *text = xasprintf("%s,branches", cases[i][0]);
+        assert_int_equal(rounds(text), 1);
+        assert_has(list.events[0].unsupported, cases[i][1]);
+        assert_int_equal(schedule.rounds[0].count, 1);
+        assert_int_equal(schedule.rounds[0].counters[0].select, 0xc4);
+        free(text);
+    }
+}
+
+static void only_the_emulators_models_are_simulated(void **state)
+{
+    (void)state;
+    const struct abi_cpu parts[] = {SKYLAKE, amd(0x19, 0x11, 0x3f)};
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        struct abi_cpu part = parts[i];
+        use(part);
+        assert_false(parse("branch-misses")->simulated);
+        part.pmu.source = ABI_SOURCE_EMULATED;
+        use(part);
+        parse("cycles,instructions,branches,ref-cycles,branch-misses,L1-dcache-loads,cost");
+        for (size_t j = 0; j < 7; j++) {
+            assert_null(list.events[j].unsupported);
+            assert_int_equal(list.events[j].simulated, j >= 4);
+        }
+    }
 }
 
 static void libpfm_names_in_any_form(void **state)
@@ -330,6 +450,7 @@ static void nine_events_take_three_rounds_unless_grouped(void **state)
     assert_int_equal(schedule.rounds[2].events[0], 8);
     assert_int_equal(rounds("{r1,r2,r3,r4,r5,r6,r7,r8,r9}"), SIZE_MAX);
     assert_has(err.text, "4 general");
+    assert_int_equal(rounds("{r1,r2,r3,r4,r5,r6,r7,r8,r9}:W"), 3);
     assert_int_equal(rounds("r1,r2,{r3,r4,r5}:u,r6"), 2);
     assert_int_equal(schedule.rounds[1].count, 3);
     assert_string_equal(list.events[2].name, "r3:u");
@@ -372,6 +493,8 @@ static void bits_may_be_pinned_or_alone(void **state)
         {.name = "alone", .select = 0xc4, .alone = true},
         {.name = "beside", .select = 0xc5},
         {.name = "AMD's", .select = 0x1000000c7},
+        {.name = "absent", .select = 0x0600, .slots = FIXED(5)},
+        {.name = "another's", .select = 0xc4, .slots = FIXED(0)},
     };
     for (size_t i = 0; i < COUNT(bits); i++)
         assert_true(events_add_bits(catalog, &bits[i], &list, &err));
@@ -380,6 +503,8 @@ static void bits_may_be_pinned_or_alone(void **state)
     assert_int_equal(schedule.rounds[0].counters[0].slot, 3);
     assert_int_equal(schedule.rounds[1].count, 1);
     assert_non_null(list.events[3].unsupported);
+    assert_has(list.events[4].unsupported, "fixed counter 5");
+    assert_has(list.events[5].unsupported, "counts another event");
 }
 
 static void a_list_has_a_limit(void **state)
@@ -464,6 +589,10 @@ int main(void)
         cmocka_unit_test(generic_names_follow_the_vendor),
         cmocka_unit_test(terms_and_raw_numbers),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(every_form_of_perfs_names_one_event),
+        cmocka_unit_test(perfs_letters_yield_to_masks_and_counter_masks),
+        cmocka_unit_test(what_this_cpu_lacks_costs_only_its_own_event),
+        cmocka_unit_test(only_the_emulators_models_are_simulated),
         cmocka_unit_test(libpfm_names_in_any_form),
         cmocka_unit_test(every_libpfm_name_encodes_as_libpfm_does),
         cmocka_unit_test(family_10h_northbridge_events_are_node_wide),

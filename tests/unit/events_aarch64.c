@@ -64,8 +64,7 @@ static void the_common_table_is_sound(void **state)
 
 static void check_generic(void *context, const struct event_entry *entry)
 {
-    if (strcmp(entry->table, "generic") != 0 || entry->unsupported ||
-        strstr(entry->name, "clock") || strstr(entry->name, "time"))
+    if (strcmp(entry->table, "generic") != 0 || entry->unsupported || !entry->modifiers)
         return;
     assert_in_range(entry->select, 1, 0x3f);
     assert_true(*entry->description);
@@ -80,7 +79,7 @@ static void generic_names_are_common_events(void **state)
     size_t count = 0;
     event_catalog_each(catalog, check_generic, &count);
     event_catalog_free(catalog);
-    assert_int_equal(count, 18);
+    assert_int_equal(count, 19);
 }
 
 static void pmceid_decides(void **state)
@@ -107,10 +106,12 @@ static void modifiers_and_terms_are_arms(void **state)
     assert_int_equal(list.events[2].flags, ABI_COUNT_KERNEL | ABI_COUNT_HYPERVISOR);
     assert_int_equal(list.events[3].select, 0x1b);
     assert_int_equal(list.events[3].period, 500);
-    static const char *const wrong[] = {"r10000", "cpu/event=8,umask=1/", "cycles:c=1",
-                                        "cpu_core/event=8/"};
+    static const char *const wrong[] = {"r10000", "cpu/event=8,umask=1/", "cycles:c=1"};
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
         assert_false(parse(core(6, 0, 0), wrong[i]));
+    assert_true(parse(core(6, 0, 0), "cpu_core/event=8/,inst_spec:e"));
+    assert_non_null(strstr(list.events[0].unsupported, "no cpu_core core"));
+    assert_true(list.events[1].alone);
 }
 
 static void cycles_take_their_own_counter(void **state)

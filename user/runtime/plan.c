@@ -34,7 +34,9 @@ static void take_event(struct bmrt_plan *plan, char **rest)
     setting->extra_register = wire_take_number(rest);
     setting->extra_value = wire_take_number(rest);
     event->slots = wire_take_number(rest);
-    event->blocks = wire_take_number(rest);
+    char *end;
+    event->blocks = strtoull(wire_take(rest), &end, 0);
+    event->simulated = strcmp(end, WIRE_SIMULATED) == 0;
     if (event->round >= plan->rounds)
         plan->rounds = event->round + 1;
 }

@@ -10,6 +10,7 @@ struct bmrt_event {
     char *name;
     char *unsupported; /* why it cannot be counted, or NULL */
     unsigned round;
+    bool simulated;
     struct bmrt_counter counter; /* closed, and ready for bmrt_counter_open() */
     uint64_t slots;              /* where else it could go */
     uint64_t blocks;             /* other slots that it keeps empty */

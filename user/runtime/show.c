@@ -32,7 +32,7 @@ static void print_entry(const struct bmrt_entries *entries, const struct bmrt_en
                 entries->at[entry->whole - 1].name);
     if (!entry->derive && entry->periods != entries->at[entries->ticks].periods)
         fprintf(out, "  # in %" PRIu64 " periods", entry->periods);
-    fputc('\n', out);
+    fputs(entry->simulated ? "  # simulated\n" : "\n", out);
 }
 
 void bmrt_print_entries(const char *name, const struct bmrt_entries *entries, FILE *out)

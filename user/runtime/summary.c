@@ -47,7 +47,8 @@ static struct bmrt_summary *new_summary(const char *name, const struct bmrt_plan
     *summary = (struct bmrt_summary){.name = bmrt_copy(name), .entries.ticks = plan->count};
     for (const struct bmrt_event *event = plan->events; event < plan->events + plan->count; event++)
         add_entry(&summary->entries, event->name,
-                  event->counter.setting.slot == ABI_SLOT_TIMER ? "ns" : "events");
+                  event->counter.setting.slot == ABI_SLOT_TIMER ? "ns" : "events")
+            ->simulated = event->simulated;
     add_entry(&summary->entries, BMRT_TICKS, "ticks");
     return summary;
 }
@@ -171,9 +172,12 @@ int baremeter_group_percent(struct baremeter_group *group, const char *part, con
 static void work_out_values(struct bmrt_entries *entries)
 {
     double *totals = bmrt_resize(NULL, entries->ticks + 1, sizeof *totals);
+    bool simulated = false;
     for (size_t i = 0; i < entries->count; i++) {
         struct bmrt_entry *entry = &entries->at[i];
+        simulated |= entry->simulated;
         if (entry->derive) {
+            entry->simulated = simulated;
             entry->value = entry->derive(totals);
             if (!isfinite(entry->value))
                 entry->problem = bmrt_copy("it divides by zero, or needs what was not counted");

@@ -8,6 +8,7 @@ struct bmrt_entry {
     const char *unit;                       /* NULL for a derived entry */
     double (*derive)(const double *totals); /* NULL for a counted one */
     size_t whole;                           /* the entry that it is a percentage of, plus 1 */
+    bool simulated;                         /* for a derived entry: some event of its group is */
 
     /* Sums, and for a derived entry its `value`. */
     char *problem;

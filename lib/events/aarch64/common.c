@@ -107,6 +107,7 @@ static const struct {
     {"LLC-load-misses", 0x37},
     {"dTLB-loads", 0x25},
     {"dTLB-load-misses", 0x05},
+    {"iTLB-loads", 0x26},
     {"iTLB-load-misses", 0x02},
 };
 

@@ -81,6 +81,7 @@ static void place(const struct abi_cpu *cpu, struct event *event)
 
 const struct event_arch events_aarch64 = {
     .name = "aarch64",
+    .some_pmu = "arm_ac53",
     .knows = arm_knows,
     .pmu_name = arm_pmu_name,
     .example_cpu = arm_example_cpu,

@@ -33,13 +33,14 @@ static const struct intel_part {
     {"spr", GOLDEN, {0x8f, 0xcf}, 0},
     {NULL, GOLDEN, {0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0xb5, 0xad, 0xae}, 0},
     {NULL, LION, {0xbd, 0xc5, 0xc6, 0xcc}, 0},
-    {"atom", ATOM, {0x1c, 0x26, 0x27, 0x35, 0x36}, 0},
-    {"slm", ATOM, {0x37, 0x4c, 0x4d}, 0},
-    {"glm", ATOM, {0x5c, 0x5f}, 0},
-    {"tmt", ATOM, {0x86, 0x96, 0x9c}, 0},
-    {"knl", ATOM, {0x57}, 0},
-    {"knm", ATOM, {0x85}, 0},
-    {NULL, ATOM, {0x7a, 0xbe, 0xaf, 0xb6, 0xdd}, 0},
+    {"atom", EARLY_ATOM, {0x1c, 0x26, 0x27, 0x35, 0x36}, 0},
+    {"slm", EARLY_ATOM, {0x37, 0x4c, 0x4d}, 0},
+    {"glm", GOLDMONT, {0x5c, 0x5f}, 0},
+    {"tmt", TREMONT, {0x86, 0x96, 0x9c}, 0},
+    {"knl", EARLY_ATOM, {0x57}, 0},
+    {"knm", EARLY_ATOM, {0x85}, 0},
+    {NULL, GOLDMONT, {0x7a}, 0},
+    {NULL, GRACEMONT, {0xbe, 0xaf, 0xb6, 0xdd}, 0},
 };
 
 /* The first row that fits wins, and a row's first model is its example. */
@@ -116,7 +117,7 @@ enum core x86_core(const struct abi_cpu *cpu)
         return part ? part->core : cpu->family >= 0x17 ? ZEN5 : K8;
     }
     if (cpu->core_type == EVENT_EFFICIENT_CORE)
-        return ATOM;
+        return GRACEMONT;
     const struct intel_part *part = intel_part(cpu);
     return part ? part->core : OTHER_INTEL;
 }

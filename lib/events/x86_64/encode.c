@@ -48,8 +48,10 @@ static bool set_field(const struct field *field, enum core core, uint64_t value,
                       struct event *event, struct error *err)
 {
     uint64_t bits = (core & AMD ? 0 : field->intel) | (core & INTEL ? 0 : field->amd);
+    if (!bits && value)
+        event_refuse(event, "'%s' is Intel's alone", field->name);
     if (!bits)
-        return !value || fail(err, "'%s' is Intel's alone", field->name);
+        return true;
     int width = __builtin_popcountll(bits);
     if (value >> width)
         return fail(err, "%s=%#" PRIx64 " is too large: on this CPU the most is %#" PRIx64,
@@ -88,7 +90,9 @@ bool x86_term(const struct abi_cpu *cpu, const char *key, uint64_t value, struct
             return fail(err, "an event takes only one of offcore_rsp, ldlat and frontend");
         event->extra_register = extras[i].address;
         event->extra_value = value;
-        return !(core & AMD) || fail(err, "'%s' is Intel's alone", extras[i].name);
+        if (core & AMD)
+            event_refuse(event, "'%s' is Intel's alone", extras[i].name);
+        return true;
     }
     if (strcasecmp(key, "config") == 0)
         return from_raw(cpu, value, event, err);
@@ -96,7 +100,7 @@ bool x86_term(const struct abi_cpu *cpu, const char *key, uint64_t value, struct
         event->extra_register = x86_extra_register(event->select);
         event->extra_value = value;
         return event->extra_register || !value ||
-               fail(err, "config1 must follow an event that has an extra register");
+               fail(err, "config1 needs an event that has an extra register");
     }
     return fail(err,
                 "unknown term '%s': the terms are event, umask, cmask, inv, edge, any, eq, in_tx, "
@@ -140,6 +144,7 @@ static void from_pfm(const struct abi_cpu *cpu, const uint64_t *codes, size_t co
 
 const struct event_arch events_x86_64 = {
     .name = "x86_64",
+    .some_pmu = "skl",
     .knows = x86_knows,
     .pmu_name = x86_pmu_name,
     .example_cpu = x86_example_cpu,

@@ -9,7 +9,9 @@
 #include "lib/events/x86_64/x86_64.h"
 #include "lib/log/log.h"
 
-#define MAX_NUMBERS 32
+#define MAX_NUMBERS    32
+#define PEBS_ONLY      2
+#define COLLECT_ALWAYS 3
 
 struct numbers {
     uint64_t values[MAX_NUMBERS];
@@ -66,11 +68,13 @@ static bool set_select(const struct abi_cpu *cpu, const json_t *entry, struct ev
 
 static bool set_extra(const json_t *entry, struct event *event, struct error *err)
 {
-    struct numbers index, value, alone;
+    struct numbers index, value, alone, pebs, collect;
     if (!get_numbers(entry, "MSRIndex", &index, err) ||
         !get_numbers(entry, "MSRValue", &value, err) ||
-        !get_numbers(entry, "TakenAlone", &alone, err))
+        !get_numbers(entry, "TakenAlone", &alone, err) || !get_numbers(entry, "PEBS", &pebs, err) ||
+        !get_numbers(entry, "CollectPEBSRecord", &collect, err))
         return false;
+    event->needs_records = pebs.values[0] == PEBS_ONLY || collect.values[0] == COLLECT_ALWAYS;
     event->extra_register = index.values[0];
     event->extra_value = index.values[0] ? value.values[0] : 0;
     event->alone = alone.values[0];

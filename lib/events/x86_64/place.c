@@ -7,12 +7,13 @@
 #include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
-#define FIXED(n)    EVENT_SLOT(ABI_SLOT_FIXED + (n))
-#define EVERY       UINT32_MAX
-#define EVEN_SLOTS  UINT64_C(0x55555555)
-#define ANY_UMASK   0x100
-#define FIXED_COUNT 7
-#define AMD_FLOPS   0x003
+#define FIXED(n)     EVENT_SLOT(ABI_SLOT_FIXED + (n))
+#define EVERY        UINT32_MAX
+#define EVEN_SLOTS   UINT64_C(0x55555555)
+#define ANY_UMASK    0x100
+#define FIXED_COUNT  7
+#define FIRST_METRIC 0x80 /* the unit mask of topdown-retiring */
+#define AMD_FLOPS    0x003
 
 /* The first row that fits wins. An event with no row runs on any general counter. */
 static const struct constraint {
@@ -113,6 +114,7 @@ uint64_t x86_extra_register(uint64_t select)
         return MSR_OFFCORE_RSP_1;
     case 0x01cd:
     case 0x100b:
+    case 0x05d0:
         return MSR_LOAD_LATENCY;
     case 0x01c6:
     case 0x40ad:
@@ -132,9 +134,9 @@ static void place_offcore(enum core core, struct event *event)
     else if (code == 0x012a)
         other = 0x012b;
     else if (code == 0x01b7 && !(core & (NEHALEM | OTHER_INTEL)))
-        other = core == ATOM ? 0x02b7 : 0x01bb;
+        other = core & ATOM ? 0x02b7 : 0x01bb;
     /* On Atom, bit 38 (outstanding requests) exists in the first register alone. */
-    if (other && !(core == ATOM && (event->extra_value >> 38 & 1))) {
+    if (other && !(core & ATOM && (event->extra_value >> 38 & 1))) {
         event->other_select = (event->select & ~SELECT_CODE) | other;
         event->other_register = MSR_OFFCORE_RSP_1;
     }
@@ -146,6 +148,7 @@ static void check_intel(const struct abi_cpu *cpu, struct event *event)
     if (extra && extra != MSR_OFFCORE_RSP_0 && extra != MSR_OFFCORE_RSP_1 &&
         extra != MSR_LOAD_LATENCY && extra != MSR_FRONTEND)
         event_refuse(event, "it needs MSR %#" PRIx64 ", which baremeter does not program", extra);
+    event->needs_records |= extra == MSR_LOAD_LATENCY;
     uint32_t version = cpu->pmu.version; /* 0 for a CPU that is not here */
     if (version && version < 3 && (event->select & SELECT_ANY_THREAD))
         event_refuse(event, "counting for both threads needs PMU version 3, and this is %u",
@@ -159,10 +162,13 @@ static uint64_t intel_slots(enum core core, struct event *event)
     /* Event 0 with unit mask n + 1 stands for fixed counter n. */
     uint64_t number = event->select & SELECT_EVENT, umask = (event->select & SELECT_UMASK) >> 8;
     if (number == 0 && umask > 0 && core != NO_CPU) {
-        if (umask > FIXED_COUNT)
-            event_refuse(event, "the top-down metrics register is not read");
+        const bool metric = umask >= FIRST_METRIC && umask < FIRST_METRIC + EVENT_METRICS;
+        if (umask > FIXED_COUNT && !metric)
+            event_refuse(event, "event 0 with that unit mask stands for no counter");
         else if (event->select & ~SELECT_CODE)
             event_refuse(event, "a fixed counter takes no c, i, e or t");
+        if (metric)
+            return EVENT_SLOT(EVENT_FIRST_METRIC + umask - FIRST_METRIC);
         return umask > FIXED_COUNT ? 0 : FIXED(umask - 1);
     }
     if (event->select & SELECT_IN_TX_CP)
@@ -217,6 +223,8 @@ void x86_place(const struct abi_cpu *cpu, struct event *event)
     if (!(event->flags & EVENT_BOTH_RINGS))
         event_refuse(event, "x86 has no hypervisor ring to count in");
     event->flags &= ~ABI_COUNT_HYPERVISOR;
+    event->simulated =
+        cpu->pmu.source == ABI_SOURCE_EMULATED && x86_is_simulated(core, event->select);
     if (core & AMD)
         place_amd(core, event);
     else

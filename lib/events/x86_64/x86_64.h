@@ -37,17 +37,21 @@ enum core {
     ICELAKE = 1 << 8,
     GOLDEN = 1 << 9, /* and Raptor and Redwood Cove */
     LION = 1 << 10,
-    ATOM = 1 << 11,
-    OTHER_INTEL = 1 << 12,
-    K8 = 1 << 13, /* to family 14h */
-    BULLDOZER = 1 << 14,
-    JAGUAR = 1 << 15,
-    ZEN1 = 1 << 16,
-    ZEN2 = 1 << 17, /* and 3 */
-    ZEN4 = 1 << 18,
-    ZEN5 = 1 << 19,   /* and later */
-    NO_CPU = 1 << 20, /* only event files are known */
+    EARLY_ATOM = 1 << 11,
+    GOLDMONT = 1 << 12,
+    TREMONT = 1 << 13,
+    GRACEMONT = 1 << 14, /* and later */
+    OTHER_INTEL = 1 << 15,
+    K8 = 1 << 16, /* to family 14h */
+    BULLDOZER = 1 << 17,
+    JAGUAR = 1 << 18,
+    ZEN1 = 1 << 19,
+    ZEN2 = 1 << 20, /* and 3 */
+    ZEN4 = 1 << 21,
+    ZEN5 = 1 << 22,   /* and later */
+    NO_CPU = 1 << 23, /* only event files are known */
 
+    ATOM = EARLY_ATOM | GOLDMONT | TREMONT | GRACEMONT,
     INTEL = K8 - 1,
     OLD_AMD = K8 | BULLDOZER | JAGUAR,
     ZEN = ZEN1 | ZEN2 | ZEN4 | ZEN5,
@@ -61,8 +65,9 @@ const char *x86_pmu_name(const struct abi_cpu *cpu);
 bool x86_example_cpu(const char *pmu, struct abi_cpu *cpu);
 char *x86_map_key(const struct abi_cpu *cpu, bool with_stepping);
 
-/* generic.c */
+/* generic.c. The second is for the emulated PMU: whether its models make the event up. */
 bool x86_generic(const struct abi_cpu *cpu, const char *name, struct event *event);
+bool x86_is_simulated(enum core core, uint64_t select);
 
 /* encode.c */
 bool x86_term(const struct abi_cpu *cpu, const char *key, uint64_t value, struct event *event,

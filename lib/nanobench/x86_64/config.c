@@ -27,7 +27,7 @@ static const struct modifier {
     {"INV", SETS_BIT, 23, 0},
     {"AnyT", SETS_BIT, 21, 0},
     {"EDG", SETS_BIT, 18, 0},
-    {"CTR", PINS, 0, ABI_SLOT_FIXED - 1},
+    {"CTR", PINS, 0, ABI_SLOT_TIMER - 1},
     {"TakenAlone", ISOLATES, 0, 0},
     {"MSR_3F6H", WRITES_MSR, 0x3f6, UINT64_MAX},
     {"MSR_PF", WRITES_MSR, 0x3f7, UINT64_MAX},

@@ -3,6 +3,7 @@
 
 #include "lib/bench/passes.h"
 #include "lib/bench/protocol.h"
+#include "user/monitor/core/plan.h"
 #include "user/monitor/task/task.h"
 
 /* One quantity of a point. */
@@ -41,9 +42,10 @@ struct benchmark {
 struct bench_job {
     const struct job *job;
     struct task *task;
-    char *events;                     /* all of them, as one list */
-    bool wants_cycles, wants_retired; /* the user named `cycles`, `instructions` */
-    unsigned flags;                   /* BENCH_EMULATED and the like */
+    struct counter_plan plan;
+    size_t named_end, analysed_end; /* the user's events come first, then those of analyses */
+    char *events;                   /* all of them, as one list */
+    unsigned flags;                 /* BENCH_EMULATED and the like */
     uint64_t passes;
     struct bench_effort effort;
     double full_width; /* of the core, as far as any run has shown */

@@ -10,7 +10,12 @@
 #include "lib/bench/statistics.h"
 #include "lib/commands/bench.h"
 #include "user/monitor/bench/bench.h"
+#include "user/monitor/core/analysis.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/verbs/events.h"
+
+#define LAST_RANK           5
+#define FEWEST_LEVEL_POINTS 8 /* an emulated sweep may be too coarse to show any */
 
 static json_t *text_or_none(const char *text)
 {
@@ -49,26 +54,36 @@ static bool is_named(const struct bench_value *value, const char *name)
 static unsigned rank_of(const struct bench_job *bench, const struct bench_value *value)
 {
     if (value->unsupported)
-        return 4;
+        return LAST_RANK;
     if (is_named(value, "instructions"))
-        return bench->flags & BENCH_EMULATED ? 0 : 3;
-    return is_named(value, "cycles") ? 1 : strcmp(value->unit, "events") ? 2 : 4;
+        return bench->flags & BENCH_EMULATED ? 0 : 4;
+    if (is_named(value, EVENT_COST))
+        return 1;
+    return is_named(value, "cycles") ? 2 : strcmp(value->unit, "events") ? 3 : LAST_RANK;
+}
+
+/* Where its event is in the plan; past the end if it is none. */
+static size_t place_of(const struct bench_job *bench, const char *name)
+{
+    size_t i = 0;
+    while (i < bench->plan.list.count && strcmp(bench->plan.list.events[i].name, name) != 0)
+        i++;
+    return i;
 }
 
 static bool is_wanted(const struct bench_job *bench, const struct bench_value *value)
 {
     if (!value->unsupported)
         return value->count > 0;
-    if (!strcmp(value->name, "instructions"))
-        return bench->wants_retired;
-    return strcmp(value->name, "cycles") != 0 || bench->wants_cycles;
+    const size_t place = place_of(bench, value->name);
+    return place == bench->plan.list.count || !bench->plan.list.events[place].implied;
 }
 
 static const char *source_of(const struct bench_point *point, const struct bench_value *value)
 {
     const bool timed =
         value->estimated || !strcmp(value->unit, "ns") || !strcmp(value->unit, "GB/s");
-    return timed ? "timer" : monitor_source(&monitor.cpus[point->cpu]);
+    return timed ? "timer" : task_event_source(point->cpu, value->name);
 }
 
 static json_t *value_json(const struct bench_job *bench, const struct bench_point *point,
@@ -97,12 +112,27 @@ struct digest bench_digest(const struct bench_job *bench, const struct bench_poi
                                  : (struct digest){0};
 }
 
+/* An analysis shows what it derives, and not what it counts for that. */
+static void analyse(const struct bench_job *bench, json_t *values)
+{
+    analyses_derive(bench->job, bench->plan.cpu, values);
+    for (size_t i = json_array_size(values); i-- > 0;) {
+        const json_t *value = json_array_get(values, i);
+        const char *name = log_get_text(value, "name");
+        const size_t place = place_of(bench, name);
+        if (place >= bench->named_end && place < bench->analysed_end &&
+            json_object_get(value, "runs") && strcmp(name, "cycles") != 0 &&
+            strcmp(name, "instructions") != 0)
+            json_array_remove(values, i);
+    }
+}
+
 static json_t *values_json(struct bench_job *bench, const struct bench_point *point)
 {
     if (point->problem)
         return json_pack("[{ssso}]", "name", "cycles", "unsupported", log_string(point->problem));
     json_t *values = json_array();
-    for (unsigned rank = 0; rank <= 4; rank++) {
+    for (unsigned rank = 0; rank <= LAST_RANK; rank++) {
         for (size_t i = 0; i < point->value_count; i++) {
             const struct bench_value *value = &point->values[i];
             if (rank_of(bench, value) != rank || !is_wanted(bench, value))
@@ -115,6 +145,7 @@ static json_t *values_json(struct bench_job *bench, const struct bench_point *po
             }
         }
     }
+    analyse(bench, values);
     return values;
 }
 
@@ -125,14 +156,18 @@ static void say_values(const char *label, const json_t *values)
     json_array_foreach (values, i, value) {
         const char *why = log_find_text(value, "unsupported");
         const char *name = log_find_text(value, "name");
-        double median, min, low, high;
+        const char *kind = json_object_get(value, "estimated")                      ? "estimated "
+                           : strcmp(log_get_text(value, "source"), EVENT_SIMULATED) ? ""
+                                                                                    : "simulated ";
+        const double median = log_get_number(value, "value");
+        double min, low, high;
         if (why)
             monitor_say("%-32s <not supported> %s: %s", i ? "" : label, name, why);
-        else if (!json_unpack((json_t *)value, "{sFsFsFsF}", "value", &median, "min", &min, "low",
-                              &low, "high", &high))
+        else if (json_unpack((json_t *)value, "{sFsFsF}", "min", &min, "low", &low, "high", &high))
+            monitor_say("%-32s %10.2f %s%s", i ? "" : label, median, kind, name);
+        else
             monitor_say("%-32s %10.2f %s%s (min %.2f, interval %.2f to %.2f)", i ? "" : label,
-                        median, json_object_get(value, "estimated") ? "estimated " : "", name, min,
-                        low, high);
+                        median, kind, name, min, low, high);
     }
 }
 
@@ -201,10 +236,10 @@ static void log_point(struct bench_job *bench, const struct benchmark *benchmark
     free(label);
 }
 
-static const struct bench_value *cycles_of(const struct bench_point *point)
+static const struct bench_value *value_of(const struct bench_point *point, const char *name)
 {
     for (size_t i = 0; !point->problem && i < point->value_count; i++)
-        if (is_named(&point->values[i], "cycles") && point->values[i].count)
+        if (is_named(&point->values[i], name) && point->values[i].count)
             return &point->values[i];
     return NULL;
 }
@@ -232,8 +267,10 @@ static void log_levels(const struct bench_job *bench, const struct benchmark *be
     struct level *points = xcalloc(benchmark->point_count, sizeof *points);
     size_t count = 0;
     const char *source = "";
+    const bool emulated = bench->flags & BENCH_EMULATED;
     for (size_t i = 0; i < benchmark->point_count; i++) {
-        const struct bench_value *cycles = cycles_of(&benchmark->points[i]);
+        const struct bench_value *cycles =
+            value_of(&benchmark->points[i], emulated ? EVENT_COST : "cycles");
         if (!cycles)
             continue;
         const struct digest digest = passes_digest(cycles->runs, cycles->count, bench->full_width);
@@ -243,7 +280,8 @@ static void log_levels(const struct bench_job *bench, const struct benchmark *be
         free(digest.figures);
     }
     struct level levels[LEVELS_MOST];
-    const size_t found = levels_find(points, count, levels);
+    const size_t found =
+        emulated && count < FEWEST_LEVEL_POINTS ? 0 : levels_find(points, count, levels);
     for (size_t i = 0; i < found; i++)
         log_level(benchmark, i + 1, &levels[i], source);
     free(points);
@@ -255,7 +293,6 @@ void bench_log_results(struct bench_job *bench, const struct benchmark *benchmar
     for (size_t i = 0; i < benchmark->point_count; i++)
         log_point(bench, benchmark, &benchmark->points[i]);
     /* A sweep of the user's choosing may begin at any level, so the numbers would mislead. */
-    if (benchmark->flags & BENCH_LEVELS && !(bench->flags & BENCH_EMULATED) &&
-        !job_has(bench->job, &bench_options.sweep))
+    if (benchmark->flags & BENCH_LEVELS && !job_has(bench->job, &bench_options.sweep))
         log_levels(bench, benchmark);
 }

@@ -7,11 +7,12 @@
 #include "lib/base/text.h"
 #include "lib/commands/bench.h"
 #include "user/monitor/bench/bench.h"
+#include "user/monitor/core/analysis.h"
 #include "user/monitor/core/backend.h"
-#include "user/monitor/core/catalog.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/machine.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/verbs/events.h"
 
 #define SUITE             "builtin:suite"
 #define SUITE_STACK_BYTES (256 << 10) /* our kernel zeroes all of it, for each task */
@@ -24,35 +25,46 @@ static unsigned target_flags(const struct abi_cpu *cpu)
     return backend->source || strcmp(hypervisor, "none") != 0 ? BENCH_MAY_SHARE : 0;
 }
 
-static bool names(const struct event_list *list, const char *name)
+/* The harness asks for them by this text, and for other CPUs they are planned anew from it. */
+static char *list_events(const struct bench_job *bench, const char *analysed)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (!strcmp(list->events[i].name, name))
-            return true;
-    return false;
+    struct text events;
+    FILE *out = text_open(&events);
+    for (const struct setting *more = NULL;
+         (more = job_next(bench->job, &bench_options.event, more));)
+        fprintf(out, "%s,", more->text);
+    if (*analysed)
+        fprintf(out, "%s,", analysed);
+    for (size_t i = bench->analysed_end; i < bench->plan.list.count; i++)
+        fprintf(out, "%s,", bench->plan.list.events[i].name);
+    text_close(&events);
+    events.bytes[events.size - 1] = '\0';
+    return events.bytes;
+}
+
+static bool plan_events(struct bench_job *bench, const char *analysed, struct error *err)
+{
+    struct counter_plan *plan = &bench->plan;
+    if (!plan_add_named(plan, bench->job, err))
+        return false;
+    bench->named_end = plan->list.count;
+    if (*analysed && !plan_add(plan, analysed, err))
+        return false;
+    bench->analysed_end = plan->list.count;
+    events_imply(plan->catalog, "cycles,instructions", &plan->list);
+    if (events_have_cost(plan->catalog))
+        events_imply(plan->catalog, EVENT_COST, &plan->list);
+    bench->events = list_events(bench, analysed);
+    task_plans_offer(plan, bench->events);
+    return plan_seat(plan, plan->cpu->pmu.slots, err);
 }
 
 static bool choose_events(struct bench_job *bench, const struct abi_cpu *cpu, struct error *err)
 {
-    struct event_catalog *catalog = job_catalog(bench->job, cpu, err);
-    struct event_list list = {0};
-    struct event_schedule schedule = {0};
-    const bool good = catalog && job_parse_events(bench->job, catalog, &list, err) &&
-                      events_schedule(&list, cpu->pmu.slots, &schedule, err);
-    bench->wants_cycles = names(&list, "cycles");
-    bench->wants_retired = names(&list, "instructions");
-    event_schedule_free(&schedule);
-    event_list_free(&list);
-    event_catalog_free(catalog);
-
-    struct text events;
-    fprintf(text_open(&events), "%s%s", bench->wants_cycles ? "" : "cycles,",
-            bench->wants_retired ? "" : "instructions,");
-    for (const struct setting *more = NULL;
-         (more = job_next(bench->job, &bench_options.event, more));)
-        fprintf(events.out, "%s,", more->text);
-    bench->events = text_close(&events);
-    bench->events[events.size - 1] = '\0';
+    char *analysed = analyses_choose(bench->job, cpu, err);
+    const bool good = analysed && plan_open(&bench->plan, bench->job, cpu, err) &&
+                      plan_events(bench, analysed, err);
+    free(analysed);
     return good;
 }
 
@@ -107,16 +119,25 @@ static bool choose_benchmarks(struct bench_job *bench, char *const *patterns, st
     return true;
 }
 
+/* Any other program would run to its end before we knew. */
+static bool has_harness(const struct task *task)
+{
+    static const char words[] = "This program holds benchmarks.";
+    const struct abi_bytes *file = &task->spawn.executable;
+    return memmem((const void *)file->address, file->size, words, strlen(words));
+}
+
 static enum status list_and_measure(struct bench_job *bench, char *const *patterns,
                                     struct error *err)
 {
-    const enum status listed = task_run(bench->task, err);
+    const enum status listed = has_harness(bench->task) ? task_run(bench->task, err) : STATUS_GOOD;
     if (listed != STATUS_GOOD)
         return listed;
     if (!bench->count) {
         fail(err,
              bench->greeted ? "%s declares no benchmark with BENCH()"
-                            : "%s has a main() of its own: leave that out, and use BENCH()",
+                            : "%s has a main() of its own: leave that out and use BENCH(), or "
+                              "measure all of it with stat",
              bench->task->name);
         return STATUS_REFUSED;
     }
@@ -175,6 +196,8 @@ static enum status run(const struct job *job, struct error *err)
     for (size_t i = 0; i < bench.count; i++)
         bench_free(&bench.benchmarks[i]);
     free(bench.benchmarks);
+    task_plans_forget();
+    plan_close(&bench.plan);
     free(bench.events);
     json_decref(bench.tuned);
     task_free(&task);

@@ -98,9 +98,11 @@ static void choose_rings(const struct snippet_job *snippet, struct event_list *l
         (job_number(snippet->job, &nanobench_options.usr, 1) ? ABI_COUNT_USER : 0) |
         (job_number(snippet->job, &nanobench_options.os, snippet->privileged) ? ABI_COUNT_KERNEL
                                                                               : 0);
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++) {
+        list->events[i].precise = 0; /* it means nothing to a count */
         if (!list->events[i].rings_given)
             list->events[i].flags = rings;
+    }
 }
 
 bool snippet_choose_lines(struct snippet_job *snippet, struct error *err)

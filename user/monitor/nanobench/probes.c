@@ -65,6 +65,7 @@ static bool add_events(struct builder *builder, struct event_set *set, uint64_t 
 
     for (size_t i = 0; i < set->list.count; i++) {
         struct line *line = &builder->snippet->lines[set->first_line + i];
+        line->simulated = set->list.events[i].simulated;
         if (set->list.events[i].unsupported && line->kind != LINE_ESTIMATE)
             line_refuse(line, set->list.events[i].unsupported);
     }

@@ -132,9 +132,12 @@ static json_t *make_value(const struct snippet_job *snippet, const struct line *
     const char *unit = line->kind == LINE_TICKS         ? "ticks"
                        : line->kind == LINE_NANOSECONDS ? "ns"
                                                         : "events";
-    json_t *value = json_pack("{so ss ss so*}", "name", log_string(line->name), "unit", unit,
-                              "source", counted ? monitor_source(snippet->cpu) : "timer",
-                              "estimated", line->kind == LINE_ESTIMATE ? json_true() : NULL);
+    json_t *value =
+        json_pack("{so ss ss so*}", "name", log_string(line->name), "unit", unit, "source",
+                  !counted          ? "timer"
+                  : line->simulated ? EVENT_SIMULATED
+                                    : monitor_source(snippet->cpu),
+                  "estimated", line->kind == LINE_ESTIMATE ? json_true() : NULL);
     add_figures(value, snippet->job, read, per);
     return value;
 }

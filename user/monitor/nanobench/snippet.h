@@ -26,6 +26,7 @@ struct line {
     enum line_kind kind;
     enum line_origin origin;
     char *unsupported;
+    bool simulated;
     struct register_line setup; /* of a LINE_REGISTER; borrowed */
     int64_t *readings[SIDES];
     size_t reading_count[SIDES];
