@@ -16,16 +16,16 @@ list() {
 }
 
 @test "a config file prints in order, over several rounds, past events that cannot be counted" {
-    list '3C.00 CYCLES' 'D1.01 L1_HIT' 'C0.00 RETIRED' 'C4.00 BRANCHES' 'C0.00.CMSK=1 BUSY' \
-        'C0.01 PRECISE' 'C4.04.CTR=3 PINNED' 'C0.00.CTR=9 ABSENT' >events.txt
+    list '3C.00 CYCLES' 'A8.01 LOOPED' 'C0.00 RETIRED' 'C4.00 BRANCHES' 'C0.00.CMSK=1 BUSY' \
+        'C0.01 PRECISE' 'C4.04.CTR=3 PINNED' '00.06.CTR=37 ABSENT' >events.txt
     run -0 --separate-stderr baremeter nanobench --target emulator -fixed_counters \
         -asm 'ADD RAX, RBX; JMP 1f; 1: add rbx, rax' -config events.txt -e branches
     same "$output" "$(list 'RDTSC: 3.00' 'Instructions retired: 3.00' 'Core cycles: 3.00' \
-        'Reference cycles: 3.00' 'CYCLES: 3.00' 'L1_HIT: <not supported>' 'RETIRED: 3.00' \
+        'Reference cycles: 3.00' 'CYCLES: 3.00' 'LOOPED: <not supported>' 'RETIRED: 3.00' \
         'BRANCHES: 1.00' 'BUSY: <not supported>' 'PRECISE: 3.00' 'PINNED: 1.00' \
         'ABSENT: <not supported>' 'branches: 1.00')"
     holds "$stderr" 'source emulated'
-    holds "$stderr" 'ABSENT: it needs counter 9'
+    holds "$stderr" 'ABSENT: it needs fixed counter 5'
     holds "$(baremeter report --format csv)" 'RETIRED,3,events,emulated'
 }
 
