@@ -125,7 +125,7 @@ static bool apply_all(struct event_catalog *catalog, const char *name, struct te
                       struct event *event, struct error *err)
 {
     for (size_t i = 0; i < terms->count && !name; i++)
-        if ((name = named_event(catalog, terms->items[i])))
+        if (terms->items[i] && (name = named_event(catalog, terms->items[i])))
             terms->items[i] = NULL;
     if (name && !event_resolve(catalog, name, event, err))
         return false;

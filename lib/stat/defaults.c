@@ -8,8 +8,8 @@ void stat_imply_events(const struct job *job, struct event_catalog *catalog,
 {
     static const char *const details[] = {
         "L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
-        "L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
-        "iTLB-load-misses",
+        ("L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,"
+         "iTLB-load-misses"),
         "L1-dcache-prefetches,L1-dcache-prefetch-misses",
     };
     if (!list->count) {

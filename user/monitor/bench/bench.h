@@ -43,9 +43,9 @@ struct bench_job {
     const struct job *job;
     struct task *task;
     struct counter_plan plan;
-    size_t named_end, analysed_end; /* the user's events come first, then those of analyses */
-    char *events;                   /* all of them, as one list */
-    unsigned flags;                 /* BENCH_EMULATED and the like */
+    size_t analysed; /* so many of its events, the last, are those of analyses */
+    char *events;    /* all of them, as one list */
+    unsigned flags;  /* BENCH_EMULATED and the like */
     uint64_t passes;
     struct bench_effort effort;
     double full_width; /* of the core, as far as any run has shown */

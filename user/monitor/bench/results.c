@@ -115,14 +115,14 @@ struct digest bench_digest(const struct bench_job *bench, const struct bench_poi
 /* An analysis shows what it derives, and not what it counts for that. */
 static void analyse(const struct bench_job *bench, json_t *values)
 {
+    const size_t count = bench->plan.list.count;
     analyses_derive(bench->job, bench->plan.cpu, values);
     for (size_t i = json_array_size(values); i-- > 0;) {
         const json_t *value = json_array_get(values, i);
         const char *name = log_get_text(value, "name");
         const size_t place = place_of(bench, name);
-        if (place >= bench->named_end && place < bench->analysed_end &&
-            json_object_get(value, "runs") && strcmp(name, "cycles") != 0 &&
-            strcmp(name, "instructions") != 0)
+        if (place < count && place >= count - bench->analysed && json_object_get(value, "runs") &&
+            strcmp(name, "cycles") != 0 && strcmp(name, "instructions") != 0)
             json_array_remove(values, i);
     }
 }

@@ -30,16 +30,27 @@ static char *list_events(const struct bench_job *bench, const char *analysed)
 {
     struct text events;
     FILE *out = text_open(&events);
+    const struct event_list *list = &bench->plan.list;
+    for (size_t i = 0; i < list->count && list->events[i].implied; i++)
+        fprintf(out, "%s,", list->events[i].name);
     for (const struct setting *more = NULL;
          (more = job_next(bench->job, &bench_options.event, more));)
         fprintf(out, "%s,", more->text);
     if (*analysed)
         fprintf(out, "%s,", analysed);
-    for (size_t i = bench->analysed_end; i < bench->plan.list.count; i++)
-        fprintf(out, "%s,", bench->plan.list.events[i].name);
     text_close(&events);
     events.bytes[events.size - 1] = '\0';
     return events.bytes;
+}
+
+/* Ours lead the results, and get the first round. */
+static void move_to_front(struct event_list *list, size_t first)
+{
+    for (size_t i = first; i < list->count; i++) {
+        const struct event last = list->events[list->count - 1];
+        memmove(list->events + 1, list->events, (list->count - 1) * sizeof last);
+        list->events[0] = last;
+    }
 }
 
 static bool plan_events(struct bench_job *bench, const char *analysed, struct error *err)
@@ -47,13 +58,15 @@ static bool plan_events(struct bench_job *bench, const char *analysed, struct er
     struct counter_plan *plan = &bench->plan;
     if (!plan_add_named(plan, bench->job, err))
         return false;
-    bench->named_end = plan->list.count;
+    const size_t named = plan->list.count;
     if (*analysed && !plan_add(plan, analysed, err))
         return false;
-    bench->analysed_end = plan->list.count;
+    const size_t asked = plan->list.count;
+    bench->analysed = asked - named;
     events_imply(plan->catalog, "cycles,instructions", &plan->list);
     if (events_have_cost(plan->catalog))
         events_imply(plan->catalog, EVENT_COST, &plan->list);
+    move_to_front(&plan->list, asked);
     bench->events = list_events(bench, analysed);
     task_plans_offer(plan, bench->events);
     return plan_seat(plan, plan->cpu->pmu.slots, err);

@@ -25,7 +25,7 @@ static const struct gauge *find_gauge(const struct event *event)
 static bool seat(struct stat_job *stat, uint64_t free_slots, struct error *err)
 {
     struct event_list *list = &stat->plan.list;
-    stat->gauges = xcalloc(list->count, sizeof *stat->gauges);
+    stat->gauges = xcalloc(list->count, sizeof(struct gauge *));
     for (size_t i = 0; i < list->count; i++) {
         stat->gauges[i] = find_gauge(&list->events[i]);
         if (list->events[i].elapsed)

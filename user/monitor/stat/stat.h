@@ -26,7 +26,7 @@ bool stat_start(struct stat_job *stat, struct task *task, struct error *err);
 void stat_note_run(struct stat_job *stat, struct task *task);
 bool stat_in_round(const struct stat_job *stat, size_t event);
 /* An event of this round, so far: a number, or a null. It is noted for each CPU if `per_cpu`. */
-json_t *stat_read(struct stat_job *stat, struct task *task, size_t event, bool per_cpu);
+json_t *stat_read(struct stat_job *stat, struct task *task, size_t index, bool per_cpu);
 /* The event's counts on a CPU, at least `length` of them: in a run that left it idle, it had 0. */
 json_t *stat_runs(struct stat_job *stat, size_t cpu, size_t event, size_t length);
 uint64_t stat_ran_ns(const struct task *task);
