@@ -28,6 +28,7 @@ struct backend {
 
     bool (*endpoint_create)(struct abi_endpoint *endpoint, uint32_t *id, struct error *err);
     void (*endpoint_destroy)(uint32_t id);
+    bool (*unwind_table)(const struct abi_unwind_table *table, struct error *err); /* may be NULL */
 
     size_t (*console_read)(void *bytes, size_t size, uint64_t timeout_ns);
     void (*power)(enum abi_power how); /* does not return */
@@ -35,6 +36,12 @@ struct backend {
     /* Only where abi_machine says that there is a screen, or firmware that can save. */
     void (*draw)(const struct abi_row *row);
     bool (*save)(struct abi_save *save, struct error *err);
+
+    /* Where another system has the machine. Our kernel leaves these zero. */
+    const char *host;  /* its name, as in "Linux": it keeps ring 0 and the drivers */
+    bool shares_cpus;  /* other programs run between and beside a task's threads */
+    bool asks_blindly; /* ABI_ASKING is a guess: the task may await no reply */
+    uint64_t (*task_cpu)(uint32_t cpu); /* the number by which a task knows one of our CPUs */
 };
 
 #define BACKEND(object) REGISTER(backends, object)
