@@ -9,7 +9,8 @@
 #include "host/symbols/cache.h"
 #include "lib/base/executable.h"
 
-#define BUILTIN "builtin:"
+#define BUILTIN      "builtin:"
+#define BENCH_HEADER "baremeter/bench.h"
 
 enum language language_of(const char *path)
 {
@@ -71,6 +72,7 @@ static bool compile(const char *arch, const char *source, const char *const *arg
     g_autofree char *compiler = tool_name(arch, cxx ? "g++" : "gcc");
     g_autofree char *headers = product_path("include");
     g_autofree char *library = product_path("%s/libbaremeter.a", arch);
+    g_autofree char *harness = product_path("%s/libbaremeter-bench.a", arch);
     g_autofree char *operand = g_strconcat(*source == '-' ? "./" : "", source, NULL);
 
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
@@ -89,6 +91,9 @@ static bool compile(const char *arch, const char *source, const char *const *arg
         g_strv_builder_add(argv, *arguments);
     if (!add_variable(argv, "LDLIBS", "", err))
         return false;
+    if (memmem(g_bytes_get_data(text, NULL), g_bytes_get_size(text), BENCH_HEADER,
+               strlen(BENCH_HEADER)))
+        g_strv_builder_add(argv, harness);
     if (g_file_test(library, G_FILE_TEST_EXISTS))
         g_strv_builder_add(argv, library);
     g_strv_builder_add(argv, "-lm");

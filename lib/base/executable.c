@@ -1,6 +1,5 @@
 #include "lib/base/executable.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -31,19 +30,27 @@ static uint64_t round_up(uint64_t value, uint64_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-static void find_build_id(struct image notes, uint64_t align, struct executable *executable)
+static bool is_note(struct image notes, uint64_t at, const Elf64_Nhdr *note, const char *name,
+                    uint32_t type)
+{
+    return note->n_type == type && note->n_namesz == strlen(name) + 1 &&
+           !memcmp(notes.bytes + at + sizeof *note, name, note->n_namesz);
+}
+
+static void read_notes(struct image notes, uint64_t align, struct executable *executable)
 {
     Elf64_Nhdr note;
     for (uint64_t at = 0; fetch(notes, at, &note, sizeof note);) {
-        uint64_t name = at + sizeof note, id = round_up(name + note.n_namesz, align);
-        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
-            holds(notes, id, note.n_descsz) && !memcmp(notes.bytes + name, "GNU", sizeof "GNU") &&
-            note.n_descsz <= sizeof executable->build_id / 2) {
-            for (size_t i = 0; i < note.n_descsz; i++)
-                sprintf(executable->build_id + 2 * i, "%02x", notes.bytes[id + i]);
+        const uint64_t value = round_up(at + sizeof note + note.n_namesz, align);
+        if (!holds(notes, value, note.n_descsz))
             return;
-        }
-        at = round_up(id + note.n_descsz, align);
+        if (is_note(notes, at, &note, "GNU", NT_GNU_BUILD_ID) && !executable->build_id[0] &&
+            note.n_descsz <= sizeof executable->build_id / 2)
+            for (size_t i = 0; i < note.n_descsz; i++)
+                sprintf(executable->build_id + 2 * i, "%02x", notes.bytes[value + i]);
+        executable->has_library |=
+            is_note(notes, at, &note, EXECUTABLE_NOTE_NAME, EXECUTABLE_NOTE_LIBRARY);
+        at = round_up(value + note.n_descsz, align);
     }
 }
 
@@ -72,13 +79,21 @@ static bool inspect_header(const Elf64_Ehdr *header, const char *arch,
                     : header->e_ident[EI_CLASS] == ELFCLASS32 ? "a 32-bit architecture"
                                                               : "another architecture",
                     arch ? arch : machines[0].arch);
-    if ((header->e_type != ET_EXEC && header->e_type != ET_DYN) || !header->e_entry)
-        return fail(err, "it is an object file or a library: link a program with -static");
-    return true;
+    return header->e_type == ET_EXEC || header->e_type == ET_DYN ||
+           fail(err, "it is an object file: link it into a program");
 }
 
-bool executable_inspect(const void *bytes, size_t size, const char *arch,
-                        struct executable *executable, struct error *err)
+bool executable_segment(const void *bytes, size_t size, size_t index, Elf64_Phdr *segment)
+{
+    const struct image image = {bytes, size};
+    Elf64_Ehdr header;
+    return fetch(image, 0, &header, sizeof header) && index < header.e_phnum &&
+           header.e_phentsize == sizeof *segment && header.e_phoff <= size &&
+           fetch(image, header.e_phoff + index * sizeof *segment, segment, sizeof *segment);
+}
+
+bool executable_identify(const void *bytes, size_t size, const char *arch,
+                         struct executable *executable, struct error *err)
 {
     struct image image = {bytes, size};
     *executable = (struct executable){0};
@@ -91,18 +106,34 @@ bool executable_inspect(const void *bytes, size_t size, const char *arch,
 
     for (size_t i = 0; i < header.e_phnum; i++) {
         Elf64_Phdr segment;
-        if (!fetch(image, header.e_phoff + i * sizeof segment, &segment, sizeof segment) ||
+        if (!executable_segment(bytes, size, i, &segment) ||
             (segment.p_filesz && !holds(image, segment.p_offset, segment.p_filesz)))
             return fail(err, "it is cut short or damaged: build it again");
+        if (!segment.p_filesz)
+            continue;
+        const struct image part = {image.bytes + segment.p_offset, segment.p_filesz};
+        if (segment.p_type == PT_INTERP && part.bytes[part.size - 1])
+            return fail(err, "the path of its dynamic loader is damaged: build it again");
         if (segment.p_type == PT_INTERP)
-            return fail(err, "it is dynamically linked: link it with -static or -static-pie");
-        if (segment.p_type == PT_NOTE && segment.p_filesz && !executable->build_id[0])
-            find_build_id((struct image){image.bytes + segment.p_offset, segment.p_filesz},
-                          segment.p_align == 8 ? 8 : 4, executable);
+            executable->interpreter = (const char *)part.bytes;
+        if (segment.p_type == PT_NOTE)
+            read_notes(part, segment.p_align == 8 ? 8 : 4, executable);
     }
     if (!executable->build_id[0])
         sprintf(executable->build_id, "crc%08lx", crc32_z(0, bytes, size));
     return true;
+}
+
+bool executable_inspect(const void *bytes, size_t size, const char *arch,
+                        struct executable *executable, struct error *err)
+{
+    Elf64_Ehdr header;
+    if (!executable_identify(bytes, size, arch, executable, err))
+        return false;
+    if (executable->interpreter)
+        return fail(err, "it is dynamically linked: link it with -static or -static-pie");
+    memcpy(&header, bytes, sizeof header);
+    return header.e_entry || fail(err, "it is a library: give the program that uses it");
 }
 
 static bool fetch_section(struct image image, size_t index, Elf64_Shdr *section)

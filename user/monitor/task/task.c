@@ -14,6 +14,7 @@
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/task/exit.h"
+#include "user/monitor/task/modules.h"
 #include "user/monitor/task/streams.h"
 
 #define TEXT_OF(macro) QUOTED(macro)
@@ -92,6 +93,21 @@ static const struct task_hooks *hooks_at(const struct task *task, size_t index)
     return index ? REGISTRY_AT(task_observers, index - 1) : task->hooks ? task->hooks : &none;
 }
 
+#define FOR_EACH_HOOK(task, hook, ...)                                                             \
+    for (size_t i = 0; i <= REGISTRY_COUNT(task_observers); i++)                                   \
+        if (hooks_at(task, i)->hook)                                                               \
+    hooks_at(task, i)->hook(__VA_ARGS__)
+
+void task_add_module(struct task *task, const char *path, struct abi_bytes file, uint64_t start,
+                     uint64_t end, uint64_t offset)
+{
+    const struct task_module *module = modules_add(task, path, file, start, end, offset);
+    if (!module)
+        return;
+    FOR_EACH_HOOK(task, mapped, task, module);
+    modules_log(task, module);
+}
+
 /* Returns how many of the hooks started. */
 static size_t start_hooks(struct task *task, struct error *err)
 {
@@ -107,11 +123,10 @@ static bool run_to_end(struct task *task, struct error *err)
     do {
         task->run.reply =
             task->run.state == ABI_ASKING ? streams_take_reply(task) : (struct abi_bytes){0};
+        FOR_EACH_HOOK(task, resume, task);
         if (!backend->run(&task->run, err))
             return false;
-        for (size_t i = 0; i <= REGISTRY_COUNT(task_observers); i++)
-            if (hooks_at(task, i)->drain)
-                hooks_at(task, i)->drain(task);
+        FOR_EACH_HOOK(task, drain, task);
         streams_drain(task);
     } while (task->run.state < ABI_EXITED && !task->stop);
     return true;
@@ -182,7 +197,9 @@ enum status task_run(struct task *task, struct error *err)
     enum status status = STATUS_FAILED;
     if (backend->spawn(spawn, err)) {
         log_task(task, &executable);
+        modules_add_program(task, &executable);
         status = supervise(task, err);
+        modules_free(task);
         backend->reap();
     } else {
         fail_within(err, "cannot run %s", task->argv[0]);

@@ -8,12 +8,26 @@
 
 struct task;
 
+/* An executable mapping of an ELF file. */
+struct task_module {
+    char *path;
+    char build_id[129];
+    struct abi_bytes file; /* all of it, in the monitor's memory */
+    uint64_t base;         /* added to the file's addresses */
+    uint64_t start, end;
+    uint64_t offset; /* of `start`, in the file */
+};
+
 /* Any of them may be NULL. */
 struct task_hooks {
     /* It is loaded, logged and has not yet run: start counters. False fails the task. */
     bool (*start)(struct task *task, struct error *err);
+    /* It is about to run, for the first time or again. */
+    void (*resume)(struct task *task);
     /* It is parked, or has just ended: empty the endpoints. */
     void (*drain)(struct task *task);
+    /* After drain(), and before the `module` record: it has mapped code that it has yet to run. */
+    void (*mapped)(struct task *task, const struct task_module *module);
     /* It has ended, and is not yet freed: read counters. Called if start() did not fail. */
     void (*finish)(struct task *task);
 };
@@ -35,6 +49,7 @@ struct task {
     const struct job *job;
     char *const *argv; /* argv[0] is the path of the executable */
     const char *name;
+    const char *file;       /* the executable's real path on the host, or NULL */
     struct abi_spawn spawn; /* executable, input, files, timeout_ns, flags, cpu */
     const struct task_hooks *hooks;
     void *context;      /* the hooks' */
@@ -47,6 +62,10 @@ struct task {
     struct abi_run run;   /* the latest; the final one in finish() and after */
     bool stop;    /* a hook sets it: the job has all that it wants, and the task ends well */
     bool refused; /* start() sets it when it fails because of bad input */
+    /* While it runs: the program, its dynamic loader, then its libraries as they were mapped. A
+     * later one replaces any that it overlaps. The array moves as it grows. */
+    struct task_module *modules;
+    size_t module_count;
     struct task_channel *channel;
     json_t *notes; /* those already given, as keys */
 };
@@ -59,6 +78,11 @@ bool task_init(struct task *task, const struct job *job, char *const *argv, stru
 enum status task_run(struct task *task, struct error *err);
 
 void task_free(struct task *task);
+
+/* Logs a `module` record, and tells the hooks. `file` stays in place until the task has ended.
+ * Code that is from no ELF file is left out. */
+void task_add_module(struct task *task, const char *path, struct abi_bytes file, uint64_t start,
+                     uint64_t end, uint64_t offset);
 
 /* A job may run its task many times, and says each thing once. */
 __attribute__((format(printf, 3, 4))) void
