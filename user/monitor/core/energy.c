@@ -1,0 +1,54 @@
+#include "user/monitor/core/energy.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "user/monitor/core/monitor.h"
+
+static bool read_register(uint32_t cpu, uint32_t msr, uint64_t *value)
+{
+    return syscall(ABI_REGISTER_READ_ON, (uint64_t)cpu, (uint64_t)msr, value) == 0;
+}
+
+static bool is_first_of(enum rapl_scope scope, uint32_t number)
+{
+    const struct abi_cpu *const cpu = &monitor.cpus[number];
+    for (const struct abi_cpu *earlier = monitor.cpus; earlier < cpu; earlier++)
+        if (scope == RAPL_MACHINE || (earlier->package == cpu->package &&
+                                      (scope != RAPL_CORE || earlier->core == cpu->core)))
+            return false;
+    return true;
+}
+
+bool energy_open(struct energy_meter *meter, const char *name, struct error *err)
+{
+    struct rapl_counter counter;
+    uint64_t units, value;
+    if (!rapl_find(monitor.cpus, name, &counter, err))
+        return false;
+    const bool there = read_register(0, counter.units_msr, &units);
+    if (!there && errno == ENOSYS)
+        return fail(err, "under Linux, energy is for `perf stat -a` to count");
+    /* A counter that has used nothing since power came on is not there. */
+    if (!there || !units || !read_register(0, counter.msr, &value) || !(uint32_t)value)
+        return fail(err, "%s",
+                    monitor.cpus->pmu.source == ABI_SOURCE_VIRTUAL
+                        ? "the hypervisor offers no energy counters"
+                        : "this machine has no counter of that energy");
+    *meter = (struct energy_meter){.msr = counter.msr, .unit_joules = rapl_joules(&counter, units)};
+    for (uint32_t cpu = 0; cpu < monitor.machine.cpu_count; cpu++)
+        if (is_first_of(counter.scope, cpu))
+            meter->cpus[meter->count++] = cpu;
+    energy_read(meter, false);
+    return true;
+}
+
+void energy_read(struct energy_meter *meter, bool add)
+{
+    for (size_t i = 0; i < meter->count; i++) {
+        uint64_t value = meter->last[i];
+        read_register(meter->cpus[i], meter->msr, &value);
+        meter->units += add ? (uint32_t)value - meter->last[i] : 0;
+        meter->last[i] = (uint32_t)value;
+    }
+}
