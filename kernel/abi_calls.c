@@ -4,6 +4,7 @@
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/endpoint.h"
+#include "kernel/pmu/unwind.h"
 #include "kernel/syscall.h"
 
 /* A 16-byte FIFO fills in 170 us at 921,600 baud. */
@@ -118,6 +119,8 @@ static int64_t monitor_call(uint64_t number, const uint64_t *arg)
         return read_console(arg[0], arg[1], arg[2]);
     case ABI_TICK_RATE:
         return measure_ticks(arg[0], arg[1]);
+    case ABI_UNWIND_TABLE:
+        return unwind_add_table(arg[0]);
     case ABI_DRAW:
         return draw(arg[0]);
     case ABI_SAVE:

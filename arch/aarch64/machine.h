@@ -123,6 +123,13 @@ static inline uint64_t registers_kernel_sp(const struct registers *registers)
     return (uint64_t)registers + REGISTERS_BYTES;
 }
 
+/* The one other register that unwind tables may find a frame by. */
+static inline uint64_t registers_spare(const struct registers *registers)
+{
+    (void)registers;
+    return 0;
+}
+
 static inline uint64_t registers_link(const struct registers *registers)
 {
     return registers->x[30];

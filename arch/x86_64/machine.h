@@ -133,6 +133,12 @@ static inline uint64_t registers_fp(const struct registers *registers)
     return registers->rbp;
 }
 
+/* The one other register that unwind tables may find a frame by. */
+static inline uint64_t registers_spare(const struct registers *registers)
+{
+    return registers->rbx;
+}
+
 static inline uint64_t registers_link(const struct registers *registers)
 {
     (void)registers;

@@ -69,6 +69,11 @@ static void kernel_endpoint_destroy(uint32_t id)
     syscall(ABI_ENDPOINT_DESTROY, (uint64_t)id);
 }
 
+static bool kernel_unwind_table(const struct abi_unwind_table *table, struct error *err)
+{
+    return checked(syscall(ABI_UNWIND_TABLE, table), err);
+}
+
 static size_t kernel_console_read(void *bytes, size_t size, uint64_t timeout_ns)
 {
     long count = syscall(ABI_CONSOLE_READ, bytes, size, timeout_ns);
@@ -102,6 +107,7 @@ static const struct backend kernel = {
     .counter_read = kernel_counter_read,
     .endpoint_create = kernel_endpoint_create,
     .endpoint_destroy = kernel_endpoint_destroy,
+    .unwind_table = kernel_unwind_table,
     .console_read = kernel_console_read,
     .power = kernel_power,
     .draw = kernel_draw,
