@@ -22,7 +22,6 @@ static const struct {
     {"stat", {"-a", "--all-cpus", "-p", "--pid"}, NO_ATTACH},
     {"stat", {"-C"}, "--cpu N starts the program on a CPU"},
     {"stat", {"-A", "--no-aggr", "--per-thread"}, "use --per-cpu"},
-    {"stat", {"-d", "--detailed"}, "name more events with -e, such as L1-dcache-load-misses"},
     {"stat", {"-M", "--metrics"}, "define one with --metric NAME=EXPR"},
     {"report", {"-i", "--input"}, "name the log with no option, as in: report saved.log"},
     {"report", {"-s", "--sort"}, "use --by function, task, cpu or line"},
