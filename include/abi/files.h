@@ -23,6 +23,7 @@ struct abi_node {
     uint64_t room;    /* 0 if the bytes must not change; a pipe's ring has this many */
     uint64_t taken;   /* of a pipe or an event: all that was ever read */
     uint64_t writes;  /* how many the kernel has served */
+    uint64_t wanted;  /* the end of the last write that had no room */
     uint32_t readers; /* of a pipe: its open ends */
     uint32_t writers;
 };
