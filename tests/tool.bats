@@ -113,7 +113,6 @@ start_endless() {
     refused "see baremeter report --help" report --inputs
     refused "report --format perf-script" script
     refused "options follow the command" --target qemu stat /bin/busybox
-    refused "use perf stat" stat --target linux /bin/busybox
 }
 
 @test "a program that fails without a file of its arguments is pointed to --file" {

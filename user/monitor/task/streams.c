@@ -70,7 +70,7 @@ struct abi_bytes streams_take_reply(struct task *task)
     static const char unasked[] = "error nothing was asked\n";
     struct task_channel *channel = task->channel;
     /* Linux cannot tell who waits, and replies that nobody reads would fill its socket. */
-    if (!channel->reply.size && !backend->source)
+    if (!channel->reply.size && !backend->asks_blindly)
         task_reply(task, unasked, strlen(unasked));
     free(channel->sent.bytes);
     channel->sent = channel->reply;

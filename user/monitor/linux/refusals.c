@@ -1,0 +1,88 @@
+/* What a task cannot do, since there is no operating system. Each call fails as Linux's might. */
+#include <errno.h>
+#include <limits.h>
+#include <sys/socket.h>
+
+#include "user/monitor/linux/calls.h"
+#include "user/monitor/linux/descriptors.h"
+
+static int64_t refuse_process(struct call *call)
+{
+    call_warn("tried to fork (%s), and a task is one process: measure the program that it would "
+              "start, use threads, or take --target linux",
+              call_name(call->number));
+    return -ENOSYS;
+}
+
+LINUX_UPCALL(__NR_clone, refuse_process);
+#ifdef __NR_fork
+LINUX_UPCALL(__NR_fork, refuse_process);
+LINUX_UPCALL(__NR_vfork, refuse_process);
+#endif
+
+static int64_t refuse_program(struct call *call)
+{
+    char path[PATH_MAX];
+    if (call_string(call->arg[call->number == __NR_execveat], path, sizeof path) < 0)
+        return -EFAULT;
+    call_warn("tried to exec %.300s, and a task is one program: give that one as PROGRAM, with "
+              "--env for its variables, or take --target linux",
+              path);
+    return -ENOSYS;
+}
+
+LINUX_UPCALL(__NR_execve, refuse_program);
+LINUX_UPCALL(__NR_execveat, refuse_program);
+
+/* libc tries local sockets unasked, for its name cache and its log, and does well without. */
+static int64_t refuse_socket(struct call *call)
+{
+    if (call->number != __NR_socket || (int)call->arg[0] != AF_UNIX)
+        call_warn("asked for a socket (%s), and a task has no network: give it its input as a "
+                  "file, or take --target linux",
+                  call_name(call->number));
+    return -EAFNOSUPPORT;
+}
+
+LINUX_UPCALL(__NR_socket, refuse_socket);
+LINUX_UPCALL(__NR_socketpair, refuse_socket);
+
+static int64_t no_socket(struct call *call)
+{
+    return descriptor_get(call->arg[0]) ? -ENOTSOCK : -EBADF;
+}
+
+LINUX_UPCALL(__NR_getsockname, no_socket);
+LINUX_UPCALL(__NR_getpeername, no_socket);
+LINUX_UPCALL(__NR_getsockopt, no_socket);
+
+/* Linux gives these answers too, on some systems, so programs expect them. */
+#define FAILS(name, error)                                                                         \
+    static int64_t fail_##name(struct call *call)                                                  \
+    {                                                                                              \
+        (void)call;                                                                                \
+        return -(error);                                                                           \
+    }                                                                                              \
+    LINUX_UPCALL(__NR_##name, fail_##name)
+
+FAILS(wait4, ECHILD);
+FAILS(waitid, ECHILD);
+FAILS(setsid, EPERM);
+FAILS(setpgid, EPERM);
+FAILS(setgroups, EPERM);
+FAILS(splice, EINVAL);
+FAILS(openat2, ENOSYS);
+FAILS(io_uring_setup, ENOSYS);
+FAILS(get_mempolicy, ENOSYS);
+FAILS(getxattr, EOPNOTSUPP);
+FAILS(lgetxattr, EOPNOTSUPP);
+FAILS(fgetxattr, EOPNOTSUPP);
+FAILS(setxattr, EOPNOTSUPP);
+FAILS(lsetxattr, EOPNOTSUPP);
+FAILS(fsetxattr, EOPNOTSUPP);
+FAILS(listxattr, EOPNOTSUPP);
+FAILS(llistxattr, EOPNOTSUPP);
+FAILS(flistxattr, EOPNOTSUPP);
+FAILS(removexattr, EOPNOTSUPP);
+FAILS(lremovexattr, EOPNOTSUPP);
+FAILS(fremovexattr, EOPNOTSUPP);

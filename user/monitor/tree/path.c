@@ -1,0 +1,85 @@
+#include "user/monitor/tree/path.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+
+#define MAX_LINKS 40
+
+/* Goes from place->inode to its entry of that name. */
+static int step(struct place *place, const char *name, size_t length)
+{
+    struct inode *directory = place->directory = place->inode;
+    if (!directory)
+        return -ENOENT;
+    if (!is_directory(directory))
+        return -ENOTDIR;
+    if (!tree_allows(directory, X_OK))
+        return -EACCES;
+    if (length > NAME_MAX)
+        return -ENAMETOOLONG;
+    memcpy(place->name, name, length);
+    place->name[length] = '\0';
+    if (!strcmp(place->name, "..") && directory->parent)
+        place->inode = directory->parent;
+    if (!file_is_name(place->name))
+        return 0;
+    return directory->status.links ? tree_find(directory, place->name, &place->inode) : -ENOENT;
+}
+
+/* A link's target and the rest of the path go on in *spliced. */
+static int walk(const char *path, unsigned flags, struct place *place, char **spliced)
+{
+    for (unsigned links = 0; *path;) {
+        if (*path == '/')
+            *place = (struct place){tree.root, tree.root, "", false};
+        path += strspn(path, "/");
+        const size_t length = strcspn(path, "/");
+        const int status = length ? step(place, path, length) : 0;
+        if (status < 0)
+            return status;
+        const char *rest = path + length;
+        path = rest + strspn(rest, "/");
+        place->slash = *rest;
+
+        const struct inode *link = place->inode;
+        if (!link && *path && flags & PATH_MAKE)
+            place->inode = tree_add(place->directory, place->name, S_IFDIR | 0777);
+        if (!link || !is_link(link) ||
+            !(*path || flags & PATH_FOLLOW || (place->slash && !(flags & PATH_PARENT))))
+            continue;
+        if (++links > MAX_LINKS)
+            return -ELOOP;
+        if (!*link->target)
+            return -ENOENT;
+        place->inode = link->jump ? link->jump : place->directory;
+        if (!link->jump) {
+            char *joined = xasprintf("%s%s", link->target, rest);
+            free(*spliced);
+            path = *spliced = joined;
+        }
+    }
+    return place->slash && place->inode && !is_directory(place->inode) && !(flags & PATH_PARENT)
+               ? -ENOTDIR
+               : 0;
+}
+
+int path_walk(struct inode *start, const char *path, unsigned flags, struct place *place)
+{
+    *place = (struct place){.inode = start};
+    char *spliced = NULL;
+    const int status = *path ? walk(path, flags, place, &spliced) : -ENOENT;
+    free(spliced);
+    return status;
+}
+
+int path_find(struct inode *start, const char *path, unsigned flags, struct inode **found)
+{
+    struct place place;
+    const int status = path_walk(start, path, flags, &place);
+    *found = status < 0 ? NULL : place.inode;
+    return *found ? 0 : status < 0 ? status : -ENOENT;
+}
