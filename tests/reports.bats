@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each format of `report`, and where names come from. Formats are checked against the JSON report,
+# Each format of `report`, checked against the JSON report,
 # whose shares tests/call_graphs.bats checks against the program.
 
 load helpers
@@ -12,10 +12,6 @@ setup_file() {
 
 tree() {
     cp "$BATS_FILE_TMPDIR/tree.log" baremeter.log
-}
-
-empty_cache() {
-    export XDG_CACHE_HOME=$PWD/empty
 }
 
 # save FORMAT: writes the report to a file of that name.
@@ -85,10 +81,45 @@ line_of() {
     holds "$output" "no sample fell in a function named 'absent'"
 }
 
-@test "C++ names are demangled" {
-    baremeter record -c 10000 "$ROOT/tests/programs/templates.cc"
-    same "$(profile '.functions[0].name')" "shapes::Counter<long>::run(long) const"
-    holds "$(baremeter report --annotate 'shapes::Counter<long>::run')" "templates.cc:"
+@test "--callers and --callees share out a function's total, and recursion counts once" {
+    tree
+    # rows OPTION...: "SAMPLES NAME" of the direct ones.
+    rows() {
+        baremeter report "$@" | sed -En 's/^ .*% +±\S+ +([0-9]+) .*%  call_tree  (\S)/\1 \2/p'
+    }
+    under() {
+        baremeter report --format folded | awk "/$1/"' { sum += $NF } END { print sum }'
+    }
+    same "$(rows --callers leaf)" "$(under 'descend;leaf ') descend
+$(under 'branch;leaf ') branch"
+    same "$(rows --callees holder)" "$(count total melted) melted (inlined)"
+    holds "$(baremeter report --callees descend)" "descend in call_tree: $(count total descend) samples"
+    same "$(baremeter report --callers melted --format folded)" "melted;holder;main $(count self melted)"
+    run -2 baremeter report --callers absent
+    holds "$output" "no stack has a function named 'absent'"
+    run -2 baremeter report --callers leaf --format csv
+    run -2 baremeter report --callers leaf --callees leaf
+    baremeter record -n 5 builtin:spin
+    run -2 baremeter report --callers ten
+    holds "$output" "use record -g"
+}
+
+@test "a report says how many stacks were cut, and marks the totals that may be low" {
+    tree
+    holds "$(baremeter report)" "No stack was cut."
+    same "$(profile .cut_stacks) $(baremeter report | grep -c ≥)" "0 0"
+    baremeter record -g -e cycles:u -c 10000 "$(program bad_frames.c)"
+    cut=$(baremeter report --format folded | awk '/;\[unknown\];/ { sum += $NF } END { print sum }')
+    same "$(profile .cut_stacks)" "$cut"
+    run -0 baremeter report
+    holds "$output" "$cut of $(profile .samples) stacks"
+    holds "$(grep ' main$' <<<"$output")" ≥
+    holds "$(baremeter report --format pprof 2>&1 >/dev/null)" "warning: $cut of"
+}
+
+@test "perf-script begins with the header by which Firefox Profiler knows it" {
+    tree
+    same "$(baremeter report --format perf-script | sed -n 1p)" "# ========"
 }
 
 @test "perf-script's times are the sums of the periods" {
@@ -155,39 +186,6 @@ line_of() {
     run -1 grep -E '(^|,)"?=' csv
 }
 
-@test "an old log keeps its names after a rebuild, and without the cache never has wrong ones" {
-    cp "$(program split.c)" work
-    baremeter record -g -c 10000 ./work 200
-    cp "$(program call_tree.c)" work
-    same "$(profile '.functions[0].name')" seventy
-
-    empty_cache
-    run -0 baremeter report
-    holds "$output" "warning: work with build ID"
-    holds "$output" "(the file there now differs)"
-    same "$(profile '[.functions[].name | select(test("^(0x[0-9a-f]+|\\[unknown\\])$") | not)]')" []
-    rm work
-    holds "$(baremeter report 2>&1)" "was not found, so addresses stand for names"
-    same "$(profile '.functions[0].name' --executable "$(program split.c)")" seventy
-}
-
-@test "a stripped executable has a row for each function, by its address" {
-    x86_64-linux-gnu-strip -R .note.gnu.build-id "$(program split.c)" -o stripped
-    run -0 baremeter record -c 10000 ./stripped 200
-    holds "$output" "stripped is stripped"
-    share_is self "0x$(nm "$(program split.c)" | sed -n 's/^0*\(.*\) t seventy$/\1/p')" 0.7
-}
-
-@test "a separate debug file names a stripped executable, whose code stays in use" {
-    empty_cache
-    x86_64-linux-gnu-strip "$(program split.c)" -o stripped
-    x86_64-linux-gnu-objcopy --only-keep-debug "$(program split.c)" stripped.debug
-    baremeter record --target qemu ./stripped 200
-    run -0 baremeter report --executable stripped.debug --annotate seventy
-    holds "$output" split.c:
-    holds "$output" jne
-}
-
 @test "a result keeps its node-wide label, and a small one its range" {
     rewrite 'if .type == "result" then .values = [{name: "l3", value: 0.002, unit: "derived",
         source: "hardware", node_wide: true, runs: [0.003, 0.001]}] else . end' \
@@ -206,7 +204,7 @@ line_of() {
     holds "$output" "/dev/null: not an ELF executable"
     run -2 baremeter report absent.log
     holds "$output" "cannot read absent.log: No such file"
-    for format in text html pprof; do
+    for format in text html pprof perf-data callgrind; do
         run -1 sh -c "baremeter report --format $format >/dev/full"
         holds "$output" "No space left on device"
     done

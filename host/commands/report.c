@@ -10,7 +10,8 @@
 #define DEFAULT_LOG      "baremeter.log"
 #define DEFAULT_TEXT_TOP 30
 
-OPTION_TABLE(report_command_options, format, by, top, annotate, job, task, no_inline, executable);
+OPTION_TABLE(report_command_options, format, by, top, annotate, callers, callees, job, task, event,
+             no_inline, full_names, executable);
 const union report_command_options report_command_options = {
     .format = {"format", 'f', OPTION_TEXT, "FORMAT", "what to write (default: text)", 0, 0},
     .by = {"by", 0, OPTION_TEXT, "KEY", "add samples up by function (default), task, cpu or line",
@@ -19,10 +20,17 @@ const union report_command_options report_command_options = {
             UINT_MAX},
     .annotate = {"annotate", 0, OPTION_TEXT, "FUNCTION",
                  "show its source and instructions with their shares", 0, 0},
+    .callers = {"callers", 0, OPTION_TEXT, "FUNCTION", "show what calls it, with their shares", 0,
+                0},
+    .callees = {"callees", 0, OPTION_TEXT, "FUNCTION", "show what it calls, with their shares", 0,
+                0},
     .job = {"job", 0, OPTION_NUMBER, "N", "only this job, counting from 1", 1, UINT_MAX},
     .task = {"task", 0, OPTION_TEXT, "NAME", "only the samples of this task", 0, 0},
+    .event = {"event", 0, OPTION_TEXT, "NAME", "only the samples of this event", 0, 0},
     .no_inline = {"no-inline", 0, OPTION_FLAG, NULL,
                   "charge inlined code to the function that holds it", 0, 0},
+    .full_names = {"full-names", 0, OPTION_FLAG, NULL, "do not shorten names to fit the terminal",
+                   0, 0},
     .executable = {"executable", 0, OPTION_TEXT, "PATH",
                    "also take symbols from this file; may be repeated", 0, 0},
 };
@@ -34,7 +42,8 @@ static const struct command report_command = {
     .details = "LOG is " DEFAULT_LOG " by default, and - is standard input.\n"
                "Formats for people:  text, html, svg\n"
                "  for programs:      json, csv, junit, tap, gbench, output\n"
-               "  for other viewers: folded, perf-script, pprof, kprof, barrelfish",
+               "  for other viewers: perf-data, perf-script, callgrind, pprof, folded, kprof,\n"
+               "                     barrelfish",
     .example = "report --format html > report.html",
     .max_operands = 1,
     .options = OPTION_TABLES(report_command_options.rows),
@@ -55,7 +64,13 @@ static const struct report_format *choose_format(const struct job *job, struct e
         report_format_find(job_text(job, &report_command_options.format, "text"), err);
     if (!format)
         return NULL;
-    if (job_has(job, &report_command_options.annotate) && !g_str_equal(format->name, "text"))
+    const int focused = job_has(job, &report_command_options.callers) +
+                        job_has(job, &report_command_options.callees);
+    if (focused + job_has(job, &report_command_options.annotate) > 1)
+        fail(err, "choose one of --annotate, --callers and --callees");
+    else if (focused && !(format->flags & FORMAT_FOCUS))
+        fail(err, "--callers and --callees go with text, svg or folded, not with %s", format->name);
+    else if (job_has(job, &report_command_options.annotate) && !g_str_equal(format->name, "text"))
         fail(err, "--annotate writes text, so it cannot go with --format %s", format->name);
     else if (format->flags & FORMAT_BINARY && isatty(STDOUT_FILENO))
         fail(err, "the %s format is binary: send it to a file with >", format->name);
@@ -73,9 +88,10 @@ static bool take_executables(const struct job *job, struct error *err)
     return true;
 }
 
-/* What the format itself may not say: damage, missing symbols, and the source. */
+/* What the format itself may not say: damage, cut stacks, missing symbols, and the source. */
 static void warn(const struct report *report, const struct report_format *format)
 {
+    g_autoptr(GPtrArray) problems = g_ptr_array_new();
     g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < report->jobs->len; i++) {
         const struct report_job *job = report->jobs->pdata[i];
@@ -83,13 +99,14 @@ static void warn(const struct report *report, const struct report_format *format
             const struct profile *profile = job->profiles->pdata[j];
             if (format->flags & FORMAT_BARE && g_hash_table_add(said, (void *)profile->source))
                 complain("source: %s", describe_source(profile->source));
-            for (guint k = 0; k < profile->modules->len; k++) {
-                const struct module *module = profile->modules->pdata[k];
-                if (module->problem && g_hash_table_add(said, (void *)module->problem))
-                    complain("warning: %s", module->problem);
-            }
+            g_autofree char *cuts = describe_cuts(profile);
+            if (profile->cut && !g_str_equal(format->name, "text"))
+                complain("warning: %s", cuts);
+            describe_problems(profile, problems);
         }
     }
+    for (guint i = 0; i < problems->len; i++)
+        complain("warning: %s", (const char *)problems->pdata[i]);
     for (guint i = 0; i < report->damage->len; i++)
         complain("%s", (const char *)report->damage->pdata[i]);
 }
@@ -98,13 +115,20 @@ static enum status present(const struct job *job, const struct report *report,
                            const struct report_format *format, enum grouping by, struct error *err)
 {
     const bool is_text = g_str_equal(format->name, "text");
+    const char *callers = job_text(job, &report_command_options.callers, NULL);
     const struct report_options chosen = {
-        by, (unsigned)job_number(job, &report_command_options.top, is_text ? DEFAULT_TEXT_TOP : 0)};
-    g_autoptr(GPtrArray) of_task = report->settings.task ? report_profiles(report, 0, err) : NULL;
+        .by = by,
+        .top =
+            (unsigned)job_number(job, &report_command_options.top, is_text ? DEFAULT_TEXT_TOP : 0),
+        .width = job_has(job, &report_command_options.full_names) ? 0 : table_width_for(stdout),
+        .focus = {job_text(job, &report_command_options.callees, callers), callers != NULL},
+    };
+    const bool filters = report->settings.task || report->settings.event;
+    g_autoptr(GPtrArray) left = filters ? report_profiles(report, 0, err) : NULL;
     const char *function = job_text(job, &report_command_options.annotate, NULL);
-    const bool written = (of_task || !report->settings.task) &&
-                         (function ? annotate(report, function, stdout, err)
-                                   : format->write(report, &chosen, stdout, err));
+    const bool written =
+        (left || !filters) && (function ? annotate(report, function, stdout, err)
+                                        : format->write(report, &chosen, stdout, err));
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail(err, "cannot write the report: %s", g_strerror(errno));
         return STATUS_FAILED;
@@ -130,6 +154,7 @@ static enum status report_main(struct job *job, struct error *err)
         .keep_output = format->flags & FORMAT_OUTPUT,
         .fold_inlined = job_has(job, &report_command_options.no_inline),
         .job = (unsigned)job_number(job, &report_command_options.job, 0),
+        .event = job_text(job, &report_command_options.event, NULL),
         .task = job_text(job, &report_command_options.task, NULL),
     };
     const char *path = job->operand_count ? job->operands[0] : DEFAULT_LOG;

@@ -27,11 +27,9 @@ static void free_listing(void *data)
 
 static bool is_named(const struct location *location, const char *name)
 {
-    for (unsigned i = 0; i < location->depth; i++) {
-        const char *full = location->frames[i].function->name;
-        if (g_str_has_prefix(full, name) && strchr("(", full[strlen(name)]))
+    for (unsigned i = 0; i < location->depth; i++)
+        if (function_goes_by(location->frames[i].function, name))
             return true;
-    }
     return false;
 }
 
@@ -50,19 +48,19 @@ static GPtrArray *gather(const GPtrArray *stacks, const char *name)
 {
     GPtrArray *listings = g_ptr_array_new_with_free_func(free_listing);
     for (guint i = 0; i < stacks->len; i++) {
-        const struct location *at = ((const struct stack *)stacks->pdata[i])->locations[0];
+        const struct location *at = ((const struct stack *)stacks->pdata[i])->top->location;
         if (!at->symbol.end || !is_named(at, name) || find_listing(listings, at))
             continue;
-        const struct listing listing = {(struct module *)at->frames[0].function->module, at,
+        const struct listing listing = {at->frames[0].function->module, at,
                                         g_hash_table_new(NULL, NULL), 0};
         g_ptr_array_add(listings, g_memdup2(&listing, sizeof listing));
     }
     for (guint i = 0; i < stacks->len; i++) {
         const struct stack *stack = stacks->pdata[i];
-        struct listing *listing = find_listing(listings, stack->locations[0]);
+        struct listing *listing = find_listing(listings, stack->top->location);
         if (!listing)
             continue;
-        void *const key = (void *)stack->locations[0];
+        void *const key = (void *)stack->top->location;
         const size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(listing->samples, key));
         g_hash_table_insert(listing->samples, key, GSIZE_TO_POINTER(before + stack->samples));
         listing->total += stack->samples;

@@ -6,6 +6,8 @@
 
 #include "lib/log/log.h"
 
+#define NOTABLE_PERCENT 1 /* of samples: a module with fewer may lack debug information */
+
 static const struct source {
     const char *key, *name, *caveat;
 } sources[] = {
@@ -13,6 +15,8 @@ static const struct source {
     {"virtual", "virtual PMU", "A hypervisor provided the PMU, and its own work may be counted."},
     {"emulated", "emulated PMU",
      "A model counted these events. Cycles and times describe no real CPU."},
+    {"simulated", "simulated",
+     "A model of caches and branch prediction counted these events. No real CPU did."},
     {"timer", "timer", "No PMU was used. These figures come from a clock."},
     {"linux", "Linux perf events", "Linux counted these events, with its interrupts running."},
     {NULL, "unknown source", "The log does not say where these figures came from."},
@@ -75,12 +79,49 @@ char *describe_profile(const struct profile *profile)
     else
         g_string_append(text, "; none lost");
 
+    if (profile->set_up)
+        g_string_append_printf(text, "; %" PRIu64 " outside the loop are left out",
+                               profile->set_up);
     const uint64_t taken = log_get_count(profile->facts, "taken");
-    if (taken > profile->samples)
-        g_string_append_printf(
-            text, "; %" PRIu64 " more were taken, and %s", taken - profile->samples,
-            profile->job->damaged ? "are missing from the capture" : "filtered out");
+    const uint64_t seen = profile->samples + profile->set_up;
+    if (taken > seen)
+        g_string_append_printf(text, "; %" PRIu64 " more were taken, and %s", taken - seen,
+                               profile->job->damaged ? "are missing from the capture"
+                                                     : "filtered out");
     return g_string_free(text, FALSE);
+}
+
+char *describe_cuts(const struct profile *profile)
+{
+    if (!profile->has_callers)
+        return NULL;
+    if (!profile->cut)
+        return g_strdup("No stack was cut.");
+    return g_strdup_printf(
+        "%" PRIu64 " of %" PRIu64 " stacks (%.2f%%) %s cut, so totals may be too low (≥).",
+        profile->cut, profile->samples, share_percent(profile->cut, profile->samples),
+        profile->cut == 1 ? "was" : "were");
+}
+
+static bool holds_much(const struct profile *profile, const struct module *module)
+{
+    uint64_t samples = 0;
+    for (guint i = 0; i < profile->stacks->len; i++) {
+        const struct stack *stack = profile->stacks->pdata[i];
+        samples += stack->top->location->frames[0].function->module == module ? stack->samples : 0;
+    }
+    return share_percent(samples, profile->samples) >= NOTABLE_PERCENT;
+}
+
+void describe_problems(const struct profile *profile, GPtrArray *problems)
+{
+    for (guint i = 0; i < profile->modules->len; i++) {
+        struct module *module = profile->modules->pdata[i];
+        const char *problem =
+            !module->file || holds_much(profile, module) ? module_problem(module) : NULL;
+        if (problem && !g_ptr_array_find(problems, problem, NULL))
+            g_ptr_array_add(problems, (void *)problem);
+    }
 }
 
 char *describe_output(const GString *output)
@@ -175,54 +216,5 @@ struct table *describe_results(const json_t *results)
     json_array_foreach (results, i, result)
         json_array_foreach (json_object_get(result, "values"), j, value)
             add_value(table, j == 0 ? result : NULL, value);
-    return table;
-}
-
-static void add_share_columns(struct table *table, const char *heading)
-{
-    table_column(table, heading, ALIGN_RIGHT);
-    table_column(table, "error", ALIGN_RIGHT);
-    table_column(table, "samples", ALIGN_RIGHT);
-}
-
-static void add_share(struct table *table, uint64_t samples, uint64_t all)
-{
-    table_cell(table, "%.2f%%", share_percent(samples, all));
-    table_bar(table, share_percent(samples, all));
-    table_cell(table, "±%.2f", share_error(samples, all));
-    table_cell(table, "%" PRIu64, samples);
-}
-
-struct table *describe_rows(const struct profile *profile, const struct report_options *options,
-                            unsigned *hidden)
-{
-    g_autoptr(GPtrArray) rows = rows_new(profile, options->by);
-    const bool of_code = options->by == BY_FUNCTION || options->by == BY_LINE;
-    const bool totals = of_code && profile->has_callers;
-    struct table *table = table_new();
-    add_share_columns(table, "self");
-    if (totals)
-        add_share_columns(table, "total");
-    table_column(table, "module", ALIGN_LEFT);
-    table_column(table, grouping_names[options->by], ALIGN_LEFT);
-    table_column(table, "function", ALIGN_LEFT);
-
-    *hidden = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
-        if (row->self == 0 && !totals)
-            break;
-        if (options->top && i >= options->top) {
-            ++*hidden;
-            continue;
-        }
-        add_share(table, row->self, profile->samples);
-        if (totals)
-            add_share(table, row->total, profile->samples);
-        table_cell(table, "%s", of_code ? row->function->module->name : "");
-        table_cell(table, "%s%s", row->name,
-                   options->by == BY_FUNCTION && row->function->always_inlined ? " (inlined)" : "");
-        table_cell(table, "%s", options->by == BY_LINE ? row->function->name : "");
-    }
     return table;
 }

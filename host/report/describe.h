@@ -19,13 +19,15 @@ char *describe_machine(const struct report_boot *boot);
 /* Event, source, period, and the samples taken and lost. */
 char *describe_profile(const struct profile *profile);
 
+/* How many stacks were cut; NULL if it has no stacks. */
+char *describe_cuts(const struct profile *profile);
+
+/* Adds the sentences on missing names that `problems` lacks. They are interned. */
+void describe_problems(const struct profile *profile, GPtrArray *problems);
+
 /* What a task wrote as valid, printable lines; NULL if it wrote binary data. */
 char *describe_output(const GString *output);
 
 char *describe_notes(const json_t *records);
 
 struct table *describe_results(const json_t *results);
-
-/* `hidden` gets the number of rows past the top ones. */
-struct table *describe_rows(const struct profile *profile, const struct report_options *options,
-                            unsigned *hidden);

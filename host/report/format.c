@@ -52,6 +52,10 @@ static bool add_up(const struct profile *a, const struct profile *b, struct erro
 {
     if (a->event == b->event && a->period == b->period && a->source == b->source)
         return true;
+    if (a->first_event == b->first_event)
+        return fail(err,
+                    "job %u sampled both %s and %s, which do not add up: choose one with --event",
+                    a->job->number, a->event, b->event);
     return fail(err,
                 "job %u sampled %s every %" PRIu64 " (%s) and job %u %s every %" PRIu64
                 " (%s), which do not add up: choose one with --job",
@@ -88,11 +92,28 @@ GPtrArray *report_profiles(const struct report *report, unsigned needs, struct e
             return NULL;
     if (profiles->len)
         return g_steal_pointer(&profiles);
-    if (report->settings.task)
+    if (report->settings.event)
+        fail(err, "no sample is of an event named '%s': `baremeter report` lists them",
+             report->settings.event);
+    else if (report->settings.task)
         fail(err, "no sample is of a task named '%s': `--by task` lists them",
              report->settings.task);
     else
         fail(err, "this format shows samples, and there are none: `baremeter record` takes them");
+    return NULL;
+}
+
+struct node *report_tree(const GPtrArray *profiles, struct focus focus, struct error *err)
+{
+    if (focus.function && !((const struct profile *)profiles->pdata[0])->has_callers) {
+        fail(err, "the samples have no stacks, so no callers or callees: use record -g");
+        return NULL;
+    }
+    struct node *root = tree_new(profiles, focus);
+    if (root->total)
+        return root;
+    tree_free(root);
+    fail(err, "no stack has a function named '%s': `baremeter report` lists them", focus.function);
     return NULL;
 }
 

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "host/report/rows.h"
+#include "host/report/tree.h"
 #include "lib/base/registry.h"
 
 struct report_options {
     enum grouping by;
-    unsigned top; /* rows of a profile's table; 0 for all */
+    unsigned top;   /* rows of a profile's table; 0 for all */
+    unsigned width; /* of a terminal, to which names are shortened; 0 keeps them whole */
+    struct focus focus;
 };
 
-#define FORMAT_ORDER  1u /* it calls profile_replay() */
-#define FORMAT_OUTPUT 2u /* it needs all that tasks wrote */
-#define FORMAT_BINARY 4u /* not for a terminal */
-#define FORMAT_BARE   8u /* it has no place for the source, so standard error gets that */
+#define FORMAT_ORDER  1u  /* it calls profile_replay() */
+#define FORMAT_OUTPUT 2u  /* it needs all that tasks wrote */
+#define FORMAT_BINARY 4u  /* not for a terminal */
+#define FORMAT_BARE   8u  /* it has no place for the source, so standard error gets that */
+#define FORMAT_FOCUS  16u /* it can show the callers or callees of a function */
 
 struct report_format {
     const char *name;
@@ -43,6 +47,9 @@ void report_write_results(const struct report_job *job, bool html, FILE *out);
 
 /* The profiles that hold samples, borrowed; NULL if there is none, or they do not meet `needs`. */
 GPtrArray *report_profiles(const struct report *report, unsigned needs, struct error *err);
+
+/* Their tree; NULL if no stack has the function in focus. */
+struct node *report_tree(const GPtrArray *profiles, struct focus focus, struct error *err);
 
 /* The index past the boot's jobs, which begin at index `first`. */
 guint report_end_of_boot(const struct report *report, const struct report_boot *boot, guint first);

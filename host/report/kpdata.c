@@ -48,8 +48,8 @@ bool kpdata_write(const struct profile *profile, FILE *out, struct error *err)
     for (guint i = 0; i < profile->stacks->len; i++) {
         const struct stack *stack = profile->stacks->pdata[i];
         /* Cell n is for the text's nth 8 bytes. The first two are taken, so the third stands in. */
-        const uint64_t bucket = (stack->addresses[0] - start) / KPROF_BUCKET_BYTES;
-        if (stack->addresses[0] != PROFILE_OUTSIDE)
+        const uint64_t bucket = (stack->top->address - start) / KPROF_BUCKET_BYTES;
+        if (stack->top->address != PROFILE_OUTSIDE)
             samples[MAX(bucket, FIRST_BUCKET)] += stack->samples;
     }
 

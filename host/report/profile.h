@@ -2,34 +2,29 @@
 #pragma once
 
 #include "abi.h"
+#include "host/report/calls.h"
 #include "host/report/report.h"
-#include "host/symbols/module.h"
-
-/* An executable where it was loaded. */
-struct image {
-    struct module *module;
-    uint64_t base; /* added to the module's addresses */
-};
-
-/* What gives a sample's addresses their meaning. */
-struct sample_scope {
-    uint64_t task_id;
-    const char *task_name; /* in full */
-    struct image task, kernel;
-    struct span kernel_text; /* as loaded */
-};
+#include "host/report/scopes.h"
+#include "host/report/sequence.h"
 
 struct stack {
-    uint64_t samples;
-    uint32_t index; /* in its profile */
-    uint32_t cpu, depth;
+    /* Its key, which profile_stack() takes. */
     uint64_t task_id;
-    char tag[ABI_NAME_BYTES]; /* the name that the kernel put in the sample */
-    const char *task;         /* the name to show */
-    /* Innermost first, as loaded. A caller's is 1 less than its return address, within the call. */
+    uint32_t thread_id; /* or 0 */
+    uint32_t cpu;
+    const char *task;         /* the thread's name, from names.h; in a key, NULL to go by `tag` */
+    char tag[ABI_NAME_BYTES]; /* the start of that name */
+    /* Only in a key: as struct call has them, innermost first. UNWIND_GAP marks a cut. */
     const uint64_t *addresses;
-    const struct location *const *locations;
+    uint32_t depth;
+
+    uint32_t index;         /* in its profile; or one of the two below */
+    const struct call *top; /* the innermost */
+    uint64_t samples;
 };
+
+#define STACK_FILTERED UINT32_MAX       /* it is another task's */
+#define STACK_SET_UP   (UINT32_MAX - 1) /* it lies outside a BENCH()'s loop */
 
 struct profile {
     const struct report_job *job;
@@ -40,18 +35,20 @@ struct profile {
     bool is_histogram; /* kprof's: it has no CPUs and no order */
     bool superseded;   /* a later histogram holds its samples too */
     uint64_t samples;
+    uint64_t cut;       /* of those, how many lack callers */
+    uint64_t set_up;    /* beside those: left out, since they lie outside a BENCH()'s loop */
     GPtrArray *stacks;  /* struct stack */
     GPtrArray *modules; /* those that hold a sample; borrowed */
+    struct profile *first_event, *next_event; /* a list of those sampled in the same run */
 
     const char *only_task;
     GHashTable *known;
-    FILE *order; /* from `order_start` on, the index of each sample's stack */
-    long order_start;
+    struct calls *calls;
+    struct sequence *sequence; /* or NULL */
+    uint32_t number;           /* in the capture */
 };
 
-/* `order` may be NULL. Profiles share it, and so take their samples one profile after another. */
-struct profile *profile_new(const struct report_job *job, json_t *facts, const char *only_task,
-                            FILE *order);
+struct profile *profile_new(const struct report_job *job, json_t *facts);
 void profile_free(struct profile *profile);
 
 /* Take a `samples` or a `kprof` record. False, with nothing added, if it is malformed. */
@@ -60,15 +57,26 @@ bool profile_add_samples(struct profile *profile, const struct sample_scope *sco
 bool profile_add_histogram(struct profile *profile, const struct sample_scope *scope,
                            const json_t *record);
 
+struct sample {
+    const struct profile *profile;
+    const struct stack *stack;
+    const void *detail; /* from profile_count_detailed(), or NULL */
+};
+
 /* Visits each sample in the order taken. The report needs keep_order. */
 bool profile_replay(const struct profile *profile,
-                    void (*visit)(const struct profile *, const struct stack *, void *context),
-                    void *context, struct error *err);
+                    void (*visit)(const struct sample *, void *context), void *context,
+                    struct error *err);
 
-/* For the two that add samples. `key` has no `samples`, `index`, `task` or `locations`. */
+/* For those that add samples. */
 struct stack *profile_stack(struct profile *profile, const struct sample_scope *scope,
                             const struct stack *key);
 void profile_count(struct profile *profile, struct stack *stack, uint64_t samples);
+/* Counts one sample, and keeps these bytes for its replay. False if the profile leaves it out. */
+bool profile_count_detailed(struct profile *profile, struct stack *stack, const void *detail,
+                            size_t bytes);
+const struct location *profile_locate(struct profile *profile, const struct sample_scope *scope,
+                                      uint64_t address);
 
 /* The address and the name of a histogram's samples outside its text. */
 #define PROFILE_OUTSIDE      UINT64_MAX

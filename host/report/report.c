@@ -1,12 +1,11 @@
 #include "host/report/report.h"
 
-#include <err.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/report/scopes.h"
+#include "host/report/profile.h"
 #include "host/symbols/names.h"
 #include "lib/log/log.h"
 
@@ -14,13 +13,14 @@ struct report_loader {
     struct scopes *scopes[2]; /* the second charges inlined code to the function that holds it */
     struct report_boot *boot; /* NULL between logs */
     struct report_job *job;
-    struct profile *profile;   /* NULL unless sampling goes on */
+    GHashTable *sampling; /* the profiles that are being taken, by their `index`; borrowed */
+    uint32_t profile_count;
     struct profile *histogram; /* this boot's latest */
     GHashTable *tasks;         /* this boot's `task` records, by ID; borrowed */
-    FILE *order;     /* on disk, so that memory follows the distinct stacks and not the samples */
-    uint64_t seq;    /* the latest record's */
-    uint64_t job_id; /* the log's own number for `job`; 0 once that has ended */
-    uint64_t format; /* the newest seen */
+    struct sequence *sequence; /* NULL unless the order is kept */
+    uint64_t seq;              /* the latest record's */
+    uint64_t job_id;           /* the log's own number for `job`; 0 once that has ended */
+    uint64_t format;           /* the newest seen */
 };
 
 const char *report_text(const json_t *record, const char *key)
@@ -65,6 +65,7 @@ struct report *report_new(void)
     report->loader->scopes[0] = scopes_new(false);
     report->loader->scopes[1] = scopes_new(true);
     report->loader->tasks = g_hash_table_new(NULL, NULL);
+    report->loader->sampling = g_hash_table_new(NULL, NULL);
     return report;
 }
 
@@ -76,8 +77,9 @@ void report_free(struct report *report)
     scopes_free(report->loader->scopes[0]);
     scopes_free(report->loader->scopes[1]);
     g_hash_table_unref(report->loader->tasks);
-    if (report->loader->order)
-        fclose(report->loader->order);
+    g_hash_table_unref(report->loader->sampling);
+    if (report->loader->sequence)
+        sequence_free(report->loader->sequence);
     g_free(report->loader);
     g_free(report);
 }
@@ -113,7 +115,7 @@ static void begin_job(struct report *report, uint64_t id)
     };
     g_ptr_array_add(report->jobs, loader->job);
     loader->job_id = id;
-    loader->profile = NULL;
+    g_hash_table_remove_all(loader->sampling);
 }
 
 static json_t *find_task(const struct report_loader *loader, const json_t *record)
@@ -124,34 +126,65 @@ static json_t *find_task(const struct report_loader *loader, const json_t *recor
 static struct profile *begin_profile(struct report *report, json_t *facts, bool histogram)
 {
     struct report_loader *loader = report->loader;
-    if (report->settings.keep_order && !loader->order && !(loader->order = tmpfile()))
-        err(1, "cannot make a temporary file");
-    struct profile *profile =
-        profile_new(loader->job, facts, report->settings.task, histogram ? NULL : loader->order);
+    if (report->settings.keep_order && !loader->sequence)
+        loader->sequence = sequence_new();
+    struct profile *profile = profile_new(loader->job, facts);
+    profile->only_task = report->settings.task;
+    profile->sequence = histogram ? NULL : loader->sequence;
+    profile->number = loader->profile_count++;
     g_ptr_array_add(loader->job->profiles, profile);
     return profile;
 }
 
-static struct profile *current_profile(struct report *report)
+static void *index_of(const json_t *record)
 {
-    if (!report->loader->profile) { /* its `sampling` record was lost */
-        json_auto_t *facts = json_object();
-        report->loader->profile = begin_profile(report, facts, false);
+    return GSIZE_TO_POINTER(log_get_count(record, "index"));
+}
+
+static struct profile *begin_sampling(struct report *report, json_t *facts, void *index)
+{
+    struct profile *profile = begin_profile(report, facts, false);
+    struct profile *other = index ? g_hash_table_lookup(report->loader->sampling, NULL) : NULL;
+    if (other) {
+        profile->first_event = other;
+        while (other->next_event)
+            other = other->next_event;
+        other->next_event = profile;
     }
-    return report->loader->profile;
+    g_hash_table_insert(report->loader->sampling, index, profile);
+    return profile;
+}
+
+static struct profile *profile_of(struct report *report, const json_t *record)
+{
+    struct profile *profile = g_hash_table_lookup(report->loader->sampling, index_of(record));
+    if (profile)
+        return profile;
+    json_auto_t *facts = json_object(); /* its `sampling` record was lost */
+    return begin_sampling(report, facts, index_of(record));
+}
+
+static void take_module(json_t *task, json_t *record)
+{
+    if (!json_is_array(json_object_get(task, "modules")))
+        json_object_set_new(task, "modules", json_array());
+    json_array_append(json_object_get(task, "modules"), record);
 }
 
 static bool take_samples(struct report *report, json_t *record, bool histogram)
 {
     struct report_loader *loader = report->loader;
-    if (report->settings.job && report->settings.job != loader->job->number)
+    const char *event =
+        histogram ? report_text(record, "event") : profile_of(report, record)->event;
+    if ((report->settings.job && report->settings.job != loader->job->number) ||
+        (report->settings.event && !g_str_equal(report->settings.event, event)))
         return true;
     /* A histogram names its own executable, and its buckets are too wide to show inlining. */
     const struct sample_scope scope =
         scopes_find(loader->scopes[histogram || report->settings.fold_inlined],
                     loader->boot->header, histogram ? record : find_task(loader, record));
     if (!histogram)
-        return profile_add_samples(current_profile(report), &scope, record);
+        return profile_add_samples(profile_of(report, record), &scope, record);
     if (loader->histogram && log_get_flag(record, "resumed"))
         loader->histogram->superseded = true;
     loader->histogram = begin_profile(report, record, true);
@@ -192,11 +225,13 @@ static bool take_for_job(struct report *report, const char *type, json_t *record
         g_hash_table_insert(loader->tasks, GSIZE_TO_POINTER(log_get_count(record, "task")), record);
     } else if (g_str_equal(type, "exit") && find_task(loader, record)) {
         json_object_set(find_task(loader, record), "exit", record);
+    } else if (g_str_equal(type, "module") && find_task(loader, record)) {
+        take_module(find_task(loader, record), record);
     } else if (g_str_equal(type, "sampling")) {
-        loader->profile = begin_profile(report, record, false);
+        begin_sampling(report, record, index_of(record));
     } else if (g_str_equal(type, "sampled")) {
-        json_object_update_missing(current_profile(report)->facts, record);
-        loader->profile = NULL;
+        json_object_update_missing(profile_of(report, record)->facts, record);
+        g_hash_table_remove(loader->sampling, index_of(record));
     } else if (g_str_equal(type, "result")) {
         json_array_append(job->results, record);
     } else if (g_str_equal(type, "note")) {
@@ -204,7 +239,7 @@ static bool take_for_job(struct report *report, const char *type, json_t *record
     } else if (g_str_equal(type, "done")) {
         job->status = (int)MIN(log_get_count(record, "status"), INT_MAX);
         loader->job_id = 0;
-    } else {
+    } else if (!g_str_equal(type, "progress")) {
         json_array_append(job->records, record);
     }
     return true;

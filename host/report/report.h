@@ -24,7 +24,7 @@ struct report_job {
     const char *command, *line; /* empty if the `job` record was lost */
     int status;
     bool damaged;        /* one of its records was lost */
-    json_t *tasks;       /* `task` records, each with its `exit` record under "exit" */
+    json_t *tasks;       /* `task` records, each with its "exit" and its "modules" */
     json_t *results;     /* `result` records */
     json_t *notes;       /* `note` records */
     json_t *records;     /* those of every type that has no place of its own here */
@@ -40,6 +40,7 @@ struct report_settings {
     bool keep_output;  /* all of it, and not just REPORT_OUTPUT_BYTES */
     bool fold_inlined; /* charge inlined code to the function that holds it */
     unsigned job;      /* only this job's samples, and after report_load() only this job; or 0 */
+    const char *event; /* only the samples of this event; or NULL */
     const char *task;  /* only the samples of this task name; or NULL */
 };
 

@@ -50,22 +50,24 @@ static void count(GHashTable *tallies, enum grouping by, struct tally key,
     }
     if (innermost)
         tally->row.self += stack->samples;
-    if (tally->last != stack)
+    if (tally->last != stack) {
         tally->row.total += stack->samples;
+        tally->row.cut += stack->top->cut ? stack->samples : 0;
+    }
     tally->last = stack;
 }
 
 static void count_frames(GHashTable *tallies, enum grouping by, const struct stack *stack)
 {
-    for (uint32_t i = 0; i < stack->depth; i++) {
-        for (unsigned j = 0; j < stack->locations[i]->depth; j++) {
-            const struct frame *frame = &stack->locations[i]->frames[j];
+    for (const struct call *call = stack->top; call; call = call->caller) {
+        for (unsigned j = 0; j < call->location->depth; j++) {
+            const struct frame *frame = &call->location->frames[j];
             struct tally key = {.row.function = frame->function};
             if (by == BY_LINE) {
                 key.text = frame->file;
                 key.number = frame->line;
             }
-            count(tallies, by, key, stack, i == 0 && j == 0);
+            count(tallies, by, key, stack, call == stack->top && j == 0);
         }
     }
 }
@@ -105,6 +107,12 @@ GPtrArray *rows_new(const struct profile *profile, enum grouping by)
         g_ptr_array_add(rows, tally);
     g_ptr_array_sort(rows, hottest_first);
     return rows;
+}
+
+bool row_may_be_low(const struct row *row, const struct profile *profile)
+{
+    return share_percent(profile->cut - row->cut, profile->samples) >
+           share_error(row->total, profile->samples);
 }
 
 double share_percent(uint64_t samples, uint64_t all)

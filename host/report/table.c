@@ -1,11 +1,22 @@
 #include "host/report/table.h"
 
 #include <stdbool.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "host/symbols/shorten.h"
+
+#define GAP        2
+#define FILE_WIDTH 120
+#define ROOMY_NAME 24 /* columns go, so that names keep this much */
+#define LEAST_NAME 10
 
 struct column {
     const char *heading;
     enum alignment alignment;
-    int width; /* of its widest cell */
+    int width; /* of its widest cell; 0 hides it */
+    bool may_shorten;
+    unsigned readiness;
 };
 
 struct cell {
@@ -15,6 +26,7 @@ struct cell {
 
 struct table {
     GArray *columns, *cells;
+    unsigned width;
 };
 
 void markup(FILE *out, const char *format, ...)
@@ -26,19 +38,9 @@ void markup(FILE *out, const char *format, ...)
     fputs(text, out);
 }
 
-static int width_of(const char *text)
-{
-    int width = 0;
-    for (; *text; text = g_utf8_next_char(text)) {
-        const gunichar character = g_utf8_get_char(text);
-        width += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
-    }
-    return width;
-}
-
 struct table *table_new(void)
 {
-    struct table *table = g_new(struct table, 1);
+    struct table *table = g_new0(struct table, 1);
     table->columns = g_array_new(FALSE, FALSE, sizeof(struct column));
     table->cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
     return table;
@@ -55,7 +57,7 @@ static void table_free(struct table *table)
 
 void table_column(struct table *table, const char *heading, enum alignment alignment)
 {
-    const struct column column = {heading, alignment, 0};
+    const struct column column = {.heading = heading, .alignment = alignment};
     g_array_append_val(table->columns, column);
 }
 
@@ -71,13 +73,85 @@ void table_cell(struct table *table, const char *format, ...)
     const struct cell cell = {.text = g_strdup_vprintf(format, args)};
     va_end(args);
     struct column *column = column_of(table, table->cells->len);
-    column->width = MAX(column->width, width_of(cell.text));
+    column->width = MAX(column->width, name_width(cell.text));
     g_array_append_val(table->cells, cell);
 }
 
 void table_bar(struct table *table, double percent)
 {
     g_array_index(table->cells, struct cell, table->cells->len - 1).bar_percent = percent;
+}
+
+void table_fit(struct table *table, unsigned width)
+{
+    table->width = width;
+}
+
+void table_may_shorten(struct table *table)
+{
+    column_of(table, table->columns->len - 1)->may_shorten = true;
+}
+
+void table_may_drop(struct table *table, unsigned readiness)
+{
+    column_of(table, table->columns->len - 1)->readiness = readiness;
+}
+
+unsigned table_width_for(FILE *out)
+{
+    const char *variable = g_getenv("COLUMNS");
+    guint64 columns;
+    struct winsize window;
+    if (variable && g_ascii_string_to_unsigned(variable, 10, 1, G_MAXUINT16, &columns, NULL))
+        return (unsigned)columns;
+    return ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col
+                                                                         : FILE_WIDTH;
+}
+
+/* If no name is longer than `names`. */
+static unsigned width_with(const struct table *table, int names)
+{
+    int width = 0;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const struct column *column = column_of(table, i);
+        const int cells = column->may_shorten ? MIN(column->width, names) : column->width;
+        width += cells ? GAP + MAX(cells, name_width(column->heading)) : 0;
+    }
+    return (unsigned)width;
+}
+
+static bool drop_readiest(struct table *table)
+{
+    unsigned most = 0;
+    for (guint i = 0; i < table->columns->len; i++)
+        most = MAX(most, column_of(table, i)->width ? column_of(table, i)->readiness : 0);
+    for (guint i = 0; most && i < table->columns->len; i++)
+        if (column_of(table, i)->readiness == most)
+            column_of(table, i)->width = 0;
+    return most;
+}
+
+static void narrow(struct table *table)
+{
+    while (width_with(table, ROOMY_NAME) > table->width && drop_readiest(table))
+        continue;
+    int names = (int)table->width;
+    while (names > LEAST_NAME && width_with(table, names) > table->width)
+        names--;
+    for (guint i = 0; i < table->columns->len; i++)
+        if (column_of(table, i)->may_shorten)
+            column_of(table, i)->width = 0;
+    for (guint i = 0; i < table->cells->len; i++) {
+        struct column *column = column_of(table, i);
+        struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        if (!column->may_shorten)
+            continue;
+        g_autofree char *whole = cell->text;
+        const int indent = (int)strspn(whole, " ");
+        g_autofree char *name = name_shortened(whole + indent, MAX(names - indent, LEAST_NAME));
+        cell->text = g_strdup_printf("%*s%s", indent, "", name);
+        column->width = MAX(column->width, name_width(cell->text));
+    }
 }
 
 /* `cells` is NULL for the headings. */
@@ -89,7 +163,7 @@ static void write_text_row(const struct table *table, const struct cell *cells, 
         if (column->width == 0)
             continue;
         const char *text = cells ? cells[i].text : column->heading;
-        const int padding = MAX(column->width, width_of(column->heading)) - width_of(text);
+        const int padding = MAX(column->width, name_width(column->heading)) - name_width(text);
         const int before = column->alignment == ALIGN_RIGHT ? padding : 0;
         g_string_append_printf(line, "  %*s%s%*s", before, "", text, padding - before, "");
     }
@@ -114,6 +188,8 @@ static void write_html_row(const struct table *table, const struct cell *cells, 
 
 void table_finish_text(struct table *table, FILE *out)
 {
+    if (table->width)
+        narrow(table);
     if (table->cells->len)
         write_text_row(table, NULL, out);
     for (guint i = 0; i < table->cells->len; i += table->columns->len)
@@ -130,6 +206,41 @@ void table_finish_html(struct table *table, FILE *out)
         for (guint i = 0; i < table->cells->len; i += table->columns->len)
             write_html_row(table, &g_array_index(table->cells, struct cell, i), out);
         fputs("</tbody></table></div>\n", out);
+    }
+    table_free(table);
+}
+
+void markdown_write(const char *text, FILE *out)
+{
+    for (; *text; text++)
+        fprintf(out, "%s%c", strchr("\\`*_[]<>|&~$#@!", *text) ? "\\" : "", *text);
+}
+
+static void write_markdown_row(const struct table *table, const struct cell *cells, FILE *out)
+{
+    for (guint i = 0; i < table->columns->len; i++) {
+        if (column_of(table, i)->width == 0)
+            continue;
+        fputs("| ", out);
+        markdown_write(cells ? cells[i].text : column_of(table, i)->heading, out);
+        putc(' ', out);
+    }
+    fputs("|\n", out);
+}
+
+void table_finish_markdown(struct table *table, FILE *out)
+{
+    if (table->width)
+        narrow(table);
+    if (table->cells->len) {
+        write_markdown_row(table, NULL, out);
+        for (guint i = 0; i < table->columns->len; i++)
+            if (column_of(table, i)->width)
+                fputs(column_of(table, i)->alignment == ALIGN_RIGHT ? "|--:" : "|---", out);
+        fputs("|\n", out);
+        for (guint i = 0; i < table->cells->len; i += table->columns->len)
+            write_markdown_row(table, &g_array_index(table->cells, struct cell, i), out);
+        putc('\n', out);
     }
     table_free(table);
 }

@@ -17,12 +17,25 @@ struct table *table_new(void);
 void table_column(struct table *table, const char *heading, enum alignment alignment);
 __attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const char *format, ...);
 
+/* In text, the table keeps within `width` columns where it can; 0 sets no limit. The latest column
+ * may shorten its names, or go if its `readiness` is above 0. The readiest go first. */
+void table_fit(struct table *table, unsigned width);
+void table_may_shorten(struct table *table);
+void table_may_drop(struct table *table, unsigned readiness);
+
+/* COLUMNS, or that of the terminal, or else a width that suits a file. */
+unsigned table_width_for(FILE *out);
+
 /* In HTML, shades this much of the latest cell. */
 void table_bar(struct table *table, double percent);
 
-/* Both free the table, and write nothing if it has no rows. */
+/* Each frees the table, and writes nothing if it has no rows. */
 void table_finish_text(struct table *table, FILE *out);
 void table_finish_html(struct table *table, FILE *out);
+void table_finish_markdown(struct table *table, FILE *out);
 
 /* printf for HTML and XML: it escapes the arguments, and not the format. */
 __attribute__((format(printf, 2, 3))) void markup(FILE *out, const char *format, ...);
+
+/* Writes text so that Markdown shows it as it is. */
+void markdown_write(const char *text, FILE *out);

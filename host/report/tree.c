@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "host/report/rows.h"
+
 static guint hash_node(const void *key)
 {
     const struct node *node = key;
@@ -33,18 +35,47 @@ static struct node *enter(GHashTable *nodes, struct node *parent, const char *na
     return node;
 }
 
-static void add_stack(GHashTable *nodes, struct node *root, const struct stack *stack)
+static struct node *enter_function(GHashTable *nodes, struct node *parent,
+                                   const struct function *function)
+{
+    return enter(nodes, parent, function->name, function);
+}
+
+/* From the root: its task, then its functions from the outermost in. */
+static struct node *enter_all(GHashTable *nodes, struct node *root, const struct stack *stack,
+                              const GPtrArray *functions)
 {
     struct node *node = enter(nodes, root, stack->task, NULL);
-    for (uint32_t i = stack->depth; i-- > 0;) {
-        for (unsigned j = stack->locations[i]->depth; j-- > 0;) {
-            const struct function *function = stack->locations[i]->frames[j].function;
-            node = enter(nodes, node, function->name, function);
+    for (guint i = functions->len; i-- > 0;)
+        node = enter_function(nodes, node, functions->pdata[i]);
+    return node;
+}
+
+/* Recursion counts once: callers begin at the innermost call, and callees at the outermost. */
+static struct node *enter_focused(GHashTable *nodes, struct node *root, const GPtrArray *functions,
+                                  GHashTable *chosen, bool callers)
+{
+    struct node *node = NULL;
+    for (guint i = 0; i < functions->len; i++) {
+        const struct function *function = functions->pdata[callers ? i : functions->len - 1 - i];
+        if (node || g_hash_table_contains(chosen, function))
+            node = enter_function(nodes, node ? node : root, function);
+    }
+    return node;
+}
+
+static GHashTable *functions_named(const GPtrArray *profiles, const char *name)
+{
+    GHashTable *chosen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; name && i < profiles->len; i++) {
+        g_autoptr(GPtrArray) rows = rows_new(profiles->pdata[i], BY_FUNCTION);
+        for (guint j = 0; j < rows->len; j++) {
+            const struct function *function = ((const struct row *)rows->pdata[j])->function;
+            if (function_goes_by(function, name))
+                g_hash_table_add(chosen, (void *)function);
         }
     }
-    node->self += stack->samples;
-    for (; node; node = node->parent)
-        node->total += stack->samples;
+    return chosen;
 }
 
 static int by_name(const void *left, const void *right)
@@ -52,23 +83,34 @@ static int by_name(const void *left, const void *right)
     return strcmp((*(struct node *const *)left)->name, (*(struct node *const *)right)->name);
 }
 
-static void sort_children(struct node *node)
+static uint64_t sort_and_sum(struct node *node)
 {
     g_ptr_array_sort(node->children, by_name);
+    node->total = node->self;
     for (guint i = 0; i < node->children->len; i++)
-        sort_children(node->children->pdata[i]);
+        node->total += sort_and_sum(node->children->pdata[i]);
+    return node->total;
 }
 
-struct node *tree_new(const GPtrArray *profiles)
+struct node *tree_new(const GPtrArray *profiles, struct focus focus)
 {
+    g_autoptr(GHashTable) chosen = functions_named(profiles, focus.function);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autoptr(GHashTable) nodes = g_hash_table_new(hash_node, same_node);
     struct node *root = node_new((struct node){.name = "all"});
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];
-        for (guint j = 0; j < profile->stacks->len; j++)
-            add_stack(nodes, root, profile->stacks->pdata[j]);
+        for (guint j = 0; j < profile->stacks->len; j++) {
+            const struct stack *stack = profile->stacks->pdata[j];
+            calls_list_functions(stack->top, functions);
+            struct node *node = focus.function
+                                    ? enter_focused(nodes, root, functions, chosen, focus.callers)
+                                    : enter_all(nodes, root, stack, functions);
+            if (node)
+                node->self += stack->samples;
+        }
     }
-    sort_children(root);
+    sort_and_sum(root);
     return root;
 }
 

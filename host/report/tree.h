@@ -11,5 +11,12 @@ struct node {
     uint64_t self, total;
 };
 
-struct node *tree_new(const GPtrArray *profiles);
+/* With a function, the root's children are those of that name, and theirs its callers or callees.
+ */
+struct focus {
+    const char *function; /* or NULL */
+    bool callers;
+};
+
+struct node *tree_new(const GPtrArray *profiles, struct focus focus);
 void tree_free(struct node *root);

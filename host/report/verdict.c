@@ -48,7 +48,7 @@ static struct verdict *judge_job(const struct report_job *job)
         verdict->ns += log_get_count(json_object_get(task, "exit"), "ns");
 
     struct text text;
-    text_write_job(job, &(struct report_options){BY_FUNCTION, TOP_ROWS}, text_open(&text));
+    text_write_job(job, &(struct report_options){.top = TOP_ROWS}, text_open(&text));
     verdict->details = text_close(&text);
     return verdict;
 }

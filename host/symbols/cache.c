@@ -1,15 +1,13 @@
 #include "host/symbols/cache.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <gelf.h>
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <utime.h>
-#include <zlib.h>
 
 #include "host/os/directories.h"
 #include "host/os/input.h"
+#include "host/symbols/elf_file.h"
 
 /* What `objcopy --only-keep-debug` leaves of an executable. */
 static bool lacks_code(Elf *file)
@@ -27,19 +25,10 @@ static char *identify(const void *elf, size_t size, bool *debug_only)
     g_autofree char *image = g_memdup2(elf, size);
     elf_version(EV_CURRENT);
     Elf *file = elf_memory(image, size);
-    GString *id = NULL;
-    if (elf_kind(file) == ELF_K_ELF) {
-        const void *note;
-        const ssize_t length = dwelf_elf_gnu_build_id(file, &note);
-        id = g_string_new("");
-        for (ssize_t i = 0; i < length; i++)
-            g_string_append_printf(id, "%02x", ((const uint8_t *)note)[i]);
-        if (length <= 0)
-            g_string_printf(id, "crc%08lx", crc32_z(0, elf, size));
-    }
+    char *id = elf_kind(file) == ELF_K_ELF ? elf_identify(file) : NULL;
     *debug_only = lacks_code(file);
     elf_end(file);
-    return id ? g_string_free(id, FALSE) : NULL;
+    return id;
 }
 
 char *symbols_build_id(const void *elf, size_t size)

@@ -3,13 +3,16 @@
 #include <dwarf.h>
 #include <stdbool.h>
 
+#include "host/symbols/definitions.h"
 #include "host/symbols/names.h"
 #include "host/symbols/spans.h"
 
 /* libdw's own look-ups need .debug_aranges, which clang omits, and walk a whole unit each time. */
 struct lines {
-    GArray *units;         /* struct die_span */
-    GHashTable *functions; /* a unit's address in memory -> GArray of struct die_span */
+    GArray *units;          /* struct die_span */
+    GHashTable *functions;  /* a unit's address in memory -> GArray of struct die_span */
+    GHashTable *identities; /* a DIE's address in memory -> struct function_identity */
+    const char *missing_part;
 };
 
 struct die_span {
@@ -30,9 +33,10 @@ static int add_spans(Dwarf_Die *die, void *spans)
 
 struct lines *lines_new(Dwarf *dwarf)
 {
-    struct lines *lines = g_new(struct lines, 1);
+    struct lines *lines = g_new0(struct lines, 1);
     lines->units = g_array_new(FALSE, FALSE, sizeof(struct die_span));
     lines->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    lines->identities = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
         add_spans(&die, lines->units);
@@ -44,7 +48,34 @@ void lines_free(struct lines *lines)
 {
     g_array_unref(lines->units);
     g_hash_table_unref(lines->functions);
+    g_hash_table_unref(lines->identities);
     g_free(lines);
+}
+
+const char *lines_missing_part(const struct lines *lines)
+{
+    return lines->missing_part;
+}
+
+bool lines_are_known(const struct lines *lines)
+{
+    return lines->units->len > 0;
+}
+
+/* With -gsplit-dwarf, the executable has only a unit's lines. A .dwo file has the rest. */
+static Dwarf_Die whole_unit(struct lines *lines, Dwarf_Die *unit)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton)
+        return *unit;
+    if (split.addr)
+        return split;
+    Dwarf_Attribute name;
+    if (dwarf_attr(unit, DW_AT_dwo_name, &name) || dwarf_attr(unit, DW_AT_GNU_dwo_name, &name))
+        lines->missing_part = name_plain(dwarf_formstring(&name));
+    return *unit;
 }
 
 static struct die_span *find_function(struct lines *lines, Dwarf_Die *unit, uint64_t address)
@@ -52,7 +83,8 @@ static struct die_span *find_function(struct lines *lines, Dwarf_Die *unit, uint
     GArray *functions = g_hash_table_lookup(lines->functions, unit->addr);
     if (!functions) {
         functions = g_array_new(FALSE, FALSE, sizeof(struct die_span));
-        dwarf_getfuncs(unit, add_spans, functions, 0);
+        Dwarf_Die whole = whole_unit(lines, unit);
+        dwarf_getfuncs(&whole, add_spans, functions, 0);
         spans_sort(functions);
         g_hash_table_insert(lines->functions, unit->addr, functions);
     }
@@ -72,46 +104,19 @@ static bool descend(Dwarf_Die *scope, uint64_t address)
     return false;
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned name)
+static struct function_identity identity_of(struct lines *lines, Dwarf_Die *die)
 {
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-    return number;
-}
-
-static const char *full_path(Dwarf_Die *unit, const char *file)
-{
-    const char *directory = string_of(unit, DW_AT_comp_dir);
-    if (!file)
-        return NULL;
-    if (!directory || !g_path_is_absolute(directory))
-        return name_plain(g_str_has_prefix(file, "./") ? file + 2 : file);
-    g_autofree char *path = g_canonicalize_filename(file, directory);
-    return name_plain(path);
-}
-
-static const char *inlined_name(Dwarf_Die *call)
-{
-    const char *name = string_of(call, DW_AT_linkage_name);
-    if (!name)
-        name = string_of(call, DW_AT_name);
-    return name_demangled(name ? name : "[unknown]");
-}
-
-static struct source_place call_site(Dwarf_Die *unit, Dwarf_Die *call)
-{
-    Dwarf_Files *files = NULL;
-    dwarf_getsrcfiles(unit, &files, NULL);
-    const char *file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
-    return (struct source_place){.file = full_path(unit, file),
-                                 .line = (int)number_of(call, DW_AT_call_line)};
+    /* All the inlined calls of a function share its entry. */
+    Dwarf_Attribute link;
+    Dwarf_Die origin = *die;
+    dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &link), &origin);
+    struct function_identity *identity = g_hash_table_lookup(lines->identities, origin.addr);
+    if (!identity) {
+        identity = g_new(struct function_identity, 1);
+        *identity = definition_of(&origin);
+        g_hash_table_insert(lines->identities, origin.addr, identity);
+    }
+    return *identity;
 }
 
 unsigned lines_find(struct lines *lines, uint64_t address,
@@ -123,9 +128,9 @@ unsigned lines_find(struct lines *lines, uint64_t address,
         return 1;
     Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
     if (dwarf_lineno(line, &places[0].line) == 0)
-        places[0].file = full_path(&unit->die, dwarf_linesrc(line, NULL, NULL));
+        places[0].file = definition_path(&unit->die, dwarf_linesrc(line, NULL, NULL));
 
-    const struct die_span *function = find_function(lines, &unit->die, address);
+    struct die_span *function = find_function(lines, &unit->die, address);
     if (!function)
         return 1;
     Dwarf_Die calls[LINES_MAX_DEPTH - 1]; /* outermost first */
@@ -134,8 +139,11 @@ unsigned lines_find(struct lines *lines, uint64_t address,
         if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
             calls[count++] = scope;
     for (unsigned i = 0; i < count; i++) {
-        places[i].inlined = inlined_name(&calls[count - 1 - i]);
-        places[i + 1] = call_site(&unit->die, &calls[count - 1 - i]);
+        Dwarf_Die *call = &calls[count - 1 - i];
+        places[i].function = identity_of(lines, call);
+        places[i + 1].file = definition_file(call, DW_AT_call_file);
+        places[i + 1].line = definition_number(call, DW_AT_call_line);
     }
+    places[count].function = identity_of(lines, &function->die);
     return count + 1;
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <elfutils/libdw.h>
-#include <stdint.h>
+
+#include "host/symbols/functions.h"
 
 #define LINES_MAX_DEPTH 64
 
 /* Its strings are from names.h. */
 struct source_place {
-    const char *inlined; /* the function's name, or NULL in the one that holds the code */
-    const char *file;    /* NULL if unknown */
+    struct function_identity function; /* all 0 if unknown */
+    const char *file;                  /* NULL if unknown */
     int line;
 };
 
@@ -18,6 +19,10 @@ struct lines;
 /* `dwarf` may be NULL. */
 struct lines *lines_new(Dwarf *dwarf);
 void lines_free(struct lines *lines);
+
+/* The name of a split DWARF file that a unit needs and that is gone, or NULL. */
+const char *lines_missing_part(const struct lines *lines);
+bool lines_are_known(const struct lines *lines);
 
 /* Fills `places`, innermost first, and returns how many: 1, and 1 more for each inlined call. */
 unsigned lines_find(struct lines *lines, uint64_t address,

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "host/symbols/functions.h"
 #include "host/symbols/spans.h"
 #include "host/symbols/unwind.h"
 
@@ -12,20 +13,13 @@
 /* Strings here are from names.h, and addresses are the file's own. */
 struct module {
     const char *name, *build_id;
-    const char *file;    /* where it was found, or NULL */
-    const char *problem; /* why it has no names, or NULL */
-    const char *arch;    /* with a file: "x86_64" or "aarch64" */
+    const char *path; /* where it lay when it ran, or NULL */
+    const char *file; /* where it was found, or NULL */
+    const char *arch; /* with a file: "x86_64" or "aarch64" */
     bool kernel;
     struct span text;
     struct unwinder *unwinder; /* NULL without a file */
     struct module_tables *tables;
-};
-
-/* One for each name in a module, so pointers compare. */
-struct function {
-    const char *name; /* its address, where no name is known */
-    const struct module *module;
-    bool always_inlined; /* in the code located so far */
 };
 
 struct frame {
@@ -51,6 +45,12 @@ struct module_request {
 /* Uses a file only if its build ID is right. Without one, the module gives addresses. */
 struct module *module_open(const struct module_request *request);
 void module_free(struct module *module);
+
+/* What it lacks, as a sentence that ends in what to do; or NULL. Ask after locating. */
+const char *module_problem(struct module *module);
+
+/* Its file, or NULL. */
+Elf *module_elf(const struct module *module);
 
 /* The result lasts as long as the module, and is the same for the same address. */
 const struct location *module_locate(struct module *module, uint64_t address);

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct span {
     uint64_t start, end;
 };
+
+static inline bool span_holds(struct span span, uint64_t address)
+{
+    return address >= span.start && address < span.end;
+}
 
 /* Stable, so elements that start together keep their order. */
 void spans_sort(GArray *spans);

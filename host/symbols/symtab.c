@@ -6,19 +6,12 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define RANK_SIZED 0x100u
+#include "host/symbols/elf_file.h"
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
-{
-    size_t names;
-    if (elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, header) &&
-            g_strcmp0(elf_strptr(elf, names, header->sh_name), name) == 0)
-            return section;
-    return NULL;
-}
+#define RANK_SIZED       0x100u
+#define STUB_BYTES       16
+#define SHORT_STUB_BYTES 8
+#define JUMP             "\xff\x25" /* jmp *SLOT(%rip) */
 
 /* Prefers the name that a programmer would write: malloc to __libc_malloc. */
 static unsigned rank(const GElf_Sym *symbol, const char *name)
@@ -28,7 +21,8 @@ static unsigned rank(const GElf_Sym *symbol, const char *name)
            (GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
 }
 
-static void add_if_code(GArray *symbols, Elf *elf, const GElf_Sym *symbol, const char *name)
+static void add_if_code(GArray *symbols, Elf *elf, const GElf_Sym *symbol, const char *name,
+                        const char *file)
 {
     const int type = GELF_ST_TYPE(symbol->st_info);
     GElf_Shdr section;
@@ -41,7 +35,7 @@ static void add_if_code(GArray *symbols, Elf *elf, const GElf_Sym *symbol, const
     /* An assembler's label has no size, and runs to the next symbol or its section's end. */
     const uint64_t end =
         symbol->st_size ? symbol->st_value + symbol->st_size : section.sh_addr + section.sh_size;
-    const struct symbol entry = {{symbol->st_value, end}, name, rank(symbol, name)};
+    const struct symbol entry = {{symbol->st_value, end}, name, file, rank(symbol, name)};
     g_array_append_val(symbols, entry);
 }
 
@@ -70,16 +64,88 @@ static void drop_aliases(GArray *symbols)
     g_array_set_size(symbols, kept);
 }
 
-GArray *symtab_from_symbols(Elf *elf)
+GArray *symtab_from_symbols(Elf *elf, const char *section)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
     GElf_Shdr header = {0};
-    Elf_Data *data = elf_getdata(find_section(elf, ".symtab", &header), NULL);
+    Elf_Data *data = elf_getdata(elf_section(elf, section, &header), NULL);
+    const char *file = NULL; /* its local symbols follow it */
     GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-        add_if_code(symbols, elf, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name));
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            file = name && *name ? name : NULL;
+        add_if_code(symbols, elf, &symbol, name,
+                    GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? file : NULL);
+    }
     spans_sort(symbols);
     drop_aliases(symbols);
+    return symbols;
+}
+
+/* Maps each slot that is filled at run time to its symbol's name, or to that of its resolver. */
+static void add_slots(GHashTable *slots, Elf *elf, const char *section, GArray *symbols)
+{
+    GElf_Shdr header = {0}, names = {0};
+    Elf_Data *relocations = elf_getdata(elf_section(elf, section, &header), NULL);
+    Elf_Data *targets = elf_getdata(elf_section(elf, ".dynsym", &names), NULL);
+    GElf_Rela slot;
+    GElf_Sym target;
+    for (int i = 0; gelf_getrela(relocations, i, &slot); i++) {
+        const uint64_t type = GELF_R_TYPE(slot.r_info), number = GELF_R_SYM(slot.r_info);
+        const struct symbol *resolver = type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE
+                                            ? spans_find(symbols, (uint64_t)slot.r_addend)
+                                            : NULL;
+        if (resolver || (number && gelf_getsym(targets, (int)number, &target)))
+            g_hash_table_insert(slots, GSIZE_TO_POINTER(slot.r_offset),
+                                resolver ? (void *)resolver->name
+                                         : elf_strptr(elf, names.sh_link, target.st_name));
+    }
+}
+
+/* The slot that a stub jumps through, or 0: by JUMP, or by `adrp x16` and `ldr`. */
+static uint64_t slot_of(const uint8_t *code, size_t size, uint64_t address, bool arm)
+{
+    int32_t words[2];
+    for (size_t at = 0; arm && at + sizeof words <= size; at += sizeof *words) {
+        memcpy(words, code + at, sizeof words);
+        const uint32_t adrp = (uint32_t)words[0];
+        const int64_t pages = (int32_t)(adrp << 8 & 0xffffe000) / 0x800 + (int32_t)(adrp >> 29 & 3);
+        if ((adrp & 0x9f00001f) == 0x90000010)
+            return ((address + at) / 4096 + (uint64_t)pages) * 4096 +
+                   (uint64_t)(words[1] >> 10 & 0xfff) * 8;
+    }
+    const uint8_t *jump = arm ? NULL : memmem(code, size - sizeof *words, JUMP, 2);
+    if (!jump)
+        return 0;
+    memcpy(words, jump + 2, sizeof *words);
+    return address + (uint64_t)(jump + 2 + sizeof *words - code + words[0]);
+}
+
+GArray *symtab_from_stubs(Elf *elf, GArray *functions)
+{
+    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got"};
+    g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
+    add_slots(slots, elf, ".rela.plt", functions);
+    add_slots(slots, elf, ".rela.dyn", functions);
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        GElf_Shdr header = {0};
+        const Elf_Data *code = elf_getdata(elf_section(elf, sections[i], &header), NULL);
+        if (!code || !code->d_buf || code->d_size < SHORT_STUB_BYTES)
+            continue;
+        /* Only where no stub binds lazily does the first begin with its jump. */
+        const size_t size = memcmp(code->d_buf, JUMP, 2) == 0 ? SHORT_STUB_BYTES : STUB_BYTES;
+        for (size_t at = 0; at + size <= code->d_size; at += size) {
+            const uint64_t start = header.sh_addr + at;
+            const uint64_t slot =
+                slot_of((const uint8_t *)code->d_buf + at, size, start, elf_is_arm(elf));
+            const struct symbol stub = {.span = {start, start + size},
+                                        .name = g_hash_table_lookup(slots, GSIZE_TO_POINTER(slot))};
+            g_array_append_val(symbols, stub);
+        }
+    }
+    spans_sort(symbols);
     return symbols;
 }
 
@@ -95,7 +161,7 @@ GArray *symtab_from_unwind_entries(Elf *elf)
 {
     GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
     GElf_Shdr header = {0};
-    Elf_Data *data = elf_getdata(find_section(elf, ".eh_frame", &header), NULL);
+    Elf_Data *data = elf_getdata(elf_section(elf, ".eh_frame", &header), NULL);
     if (!data || !data->d_buf)
         return symbols;
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Other people's viewers read our files, and agree with our own table. Chromium uses our pages.
+# shellcheck disable=SC2154 # `run` sets stderr
 
 load ../helpers
 load ../reports
@@ -77,4 +78,43 @@ viewer() {
         save odd $format odd.$format
         viewer page names odd.$format report.json
     done
+}
+
+@test "perf report has our table from perf-data, with the kernel's functions" {
+    for log in tree calls; do
+        save $log perf-data perf.data
+        run -0 --separate-stderr perf report --stdio --no-children -g none -F sample,sym
+        same "$stderr" ""
+        same "$(awk '$2 ~ /^\[[.k]\]$/ && $1 >= 10 { print $1, $3 }' <<<"$output" | sort)" \
+            "$(profile '.functions[] | select(.self >= 10) | "\(.self) \(.name)"' \
+                "$BATS_FILE_TMPDIR/$log.log" --no-inline | sort)"
+    done
+    holds "$output" "[k] space_populate"
+    holds "$(perf report --header-only)" "source: emulated PMU"
+}
+
+@test "perf script has our stacks, perf annotate our code, and perf buildid-list our IDs" {
+    save tree perf-data perf.data
+    # A line of folded stacks for each sample, cut down to the program's functions.
+    perf script --no-inline -F comm,ip,sym | awk -v RS= '{ stack = $1
+        for (i = NF; i > 1; i -= 2) stack = stack ";" $i; count[stack]++ }
+        END { for (stack in count) print stack, count[stack] }' | grep ';main;' | sort >theirs
+    same "$(<theirs)" "$(baremeter report --format folded --no-inline "$BATS_FILE_TMPDIR/tree.log" |
+        grep ';main;' | sort)"
+    holds "$(<theirs)" "call_tree;main;branch;leaf"
+    holds "$(perf annotate --stdio -s leaf)" "the leaf's loop"
+    holds "$(perf buildid-list)" "$(records task .build_id "$BATS_FILE_TMPDIR/tree.log" | tail -1)"
+}
+
+@test "callgrind_annotate has our self and total costs, and the source" {
+    save tree callgrind callgrind.out
+    for kind in self:no total:yes; do
+        run -0 --separate-stderr callgrind_annotate --threshold=100 --inclusive="${kind#*:}" callgrind.out
+        same "$stderr" ""
+        same "$(sed -En 's/,//g; s/^ *([0-9]+)0000 \(.*call_tree.c:(\w+) \[call_tree\]$/\1 \2/p' \
+            <<<"$output" | sort)" "$(profile ".functions[] | select(.file // \"\" |
+                endswith(\"call_tree.c\")) | select(.${kind%:*} > 0) | \"\(.${kind%:*}) \(.name)\"" \
+            "$BATS_FILE_TMPDIR/tree.log" | sort)"
+    done
+    [[ $output =~ [0-9]\ \([0-9.]+%\)[^$'\n']*"the leaf's loop" ]]
 }

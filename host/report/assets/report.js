@@ -40,7 +40,7 @@ for (const profile of document.querySelectorAll(".profile")) {
 /** Sorts a table by a column of numbers, the largest first. */
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
-  const value = (row) => Number(row.cells[heading.cellIndex].textContent.replace(/[±%]/g, ""));
+  const value = (row) => Number(row.cells[heading.cellIndex].textContent.replace(/[≥±%]/g, ""));
   body.append(...[...body.rows].sort((a, b) => value(b) - value(a)));
   for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", "descending");

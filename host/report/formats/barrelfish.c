@@ -4,13 +4,13 @@
 
 #include "host/report/format.h"
 
-static void write_sample(const struct profile *profile, const struct stack *stack, void *out)
+static void write_sample(const struct sample *sample, void *out)
 {
-    (void)profile;
+    const struct stack *stack = sample->stack;
     /* The 8 bytes of Barrelfish's name, less a character that they would split. */
     const char *end;
     g_utf8_validate(stack->task, (gssize)strnlen(stack->task, ABI_NAME_BYTES), &end);
-    fprintf(out, "PerfMon: %" PRIx64 " %.*s\n", stack->addresses[0], (int)(end - stack->task),
+    fprintf(out, "PerfMon: %" PRIx64 " %.*s\n", stack->top->address, (int)(end - stack->task),
             stack->task);
 }
 

@@ -22,11 +22,10 @@ static void write_node(const struct node *node, GString *path, FILE *out)
 static bool write_folded(const struct report *report, const struct report_options *options,
                          FILE *out, struct error *err)
 {
-    (void)options;
     g_autoptr(GPtrArray) profiles = report_profiles(report, NEED_ALIKE, err);
-    if (!profiles)
+    struct node *root = profiles ? report_tree(profiles, options->focus, err) : NULL;
+    if (!root)
         return false;
-    struct node *root = tree_new(profiles);
     g_autoptr(GString) path = g_string_new("");
     for (guint i = 0; i < root->children->len; i++)
         write_node(root->children->pdata[i], path, out);
@@ -34,5 +33,5 @@ static bool write_folded(const struct report *report, const struct report_option
     return true;
 }
 
-static const struct report_format folded = {"folded", FORMAT_BARE, write_folded};
+static const struct report_format folded = {"folded", FORMAT_BARE | FORMAT_FOCUS, write_folded};
 REPORT_FORMAT(folded);

@@ -2,6 +2,7 @@
 #include "host/report/assets.h"
 #include "host/report/describe.h"
 #include "host/report/flame.h"
+#include "host/report/profile_table.h"
 #include "lib/log/log.h"
 
 #define DEFAULT_TOP     500
@@ -74,7 +75,7 @@ static void write_graph(const struct profile *profile, FILE *out)
         out);
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, (void *)profile);
-    struct node *root = tree_new(one);
+    struct node *root = tree_new(one, (struct focus){0});
     flame_write(root, FLAME_DOWN, out);
     tree_free(root);
     fprintf(out, "</div><p class=\"detail\">Click a frame to zoom, and press Esc to reset.%s</p>\n",
@@ -86,18 +87,23 @@ static void write_profile(const struct profile *profile, const struct report_opt
 {
     g_autofree char *summary = describe_profile(profile);
     markup(out, "<h3>%s</h3>\n", summary);
-    for (guint i = 0; i < profile->modules->len; i++) {
-        const struct module *module = profile->modules->pdata[i];
-        if (module->problem)
-            write_banner("warning", "warning", module->problem, out);
-    }
+    g_autoptr(GPtrArray) problems = g_ptr_array_new();
+    describe_problems(profile, problems);
+    for (guint i = 0; i < problems->len; i++)
+        write_banner("warning", "warning", problems->pdata[i], out);
+    g_autofree char *cuts = describe_cuts(profile);
+    if (profile->cut)
+        write_banner("warning", "warning", cuts, out);
+    else if (cuts)
+        markup(out, "<p class=\"question\">%s</p>\n", cuts);
     if (profile->samples == 0)
         return;
     fputs("<div class=\"profile\">\n", out);
     write_graph(profile, out);
-    const struct report_options limited = {options->by, options->top ? options->top : DEFAULT_TOP};
+    const struct report_options limited = {.by = options->by,
+                                           .top = options->top ? options->top : DEFAULT_TOP};
     unsigned hidden;
-    table_finish_html(describe_rows(profile, &limited, &hidden), out);
+    table_finish_html(profile_table(profile, &limited, &hidden), out);
     if (hidden)
         fprintf(out, "<p>%u more rows are left out: raise --top to see them.</p>\n", hidden);
     fputs("</div>\n", out);

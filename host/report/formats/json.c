@@ -41,6 +41,10 @@ static json_t *row_json(const struct profile *profile, const struct row *row, en
                                json_pack("{sIsfsf}", "total", (json_int_t)row->total,
                                          "total_percent", rounded(share_percent(row->total, all)),
                                          "total_error", rounded(share_error(row->total, all))));
+    if (profile->has_callers && row_may_be_low(row, profile))
+        json_object_set_new(json, "total_may_be_low", json_true());
+    if (row->function->identity.file)
+        json_object_set_new(json, "file", json_string(row->function->identity.file));
     json_object_update_new(json, json_pack("{ss*sssb}", "function",
                                            by == BY_LINE ? row->function->name : NULL, "module",
                                            row->function->module->name, "inlined",
@@ -64,11 +68,14 @@ static json_t *profile_json(const struct profile *profile, const struct report_o
 {
     json_t *json = members_of(profile->facts), *modules = json_array();
     for (guint i = 0; i < profile->modules->len; i++) {
-        const struct module *module = profile->modules->pdata[i];
-        json_array_append_new(modules, json_pack("{ssssss*}", "name", module->name, "build_id",
-                                                 module->build_id, "warning", module->problem));
+        struct module *module = profile->modules->pdata[i];
+        json_array_append_new(modules,
+                              json_pack("{ssssss*}", "name", module->name, "build_id",
+                                        module->build_id, "warning", module_problem(module)));
     }
     json_object_set_new(json, "samples", json_integer((json_int_t)profile->samples));
+    if (profile->has_callers)
+        json_object_set_new(json, "cut_stacks", json_integer((json_int_t)profile->cut));
     json_object_set_new(json, "modules", modules);
     json_object_set_new(json, "functions", rows_json(profile, BY_FUNCTION, options->top));
     if (options->by != BY_FUNCTION) {

@@ -46,8 +46,8 @@ static struct sample_text *new_text(const struct profile *profile, const struct 
     g_autofree char *task = one_word(stack->task), *event = one_word(profile->event);
     GString *after = g_string_new("");
     g_string_printf(after, ": %" PRIu64 " %s:\n", profile->period, event);
-    for (uint32_t i = 0; i < stack->depth; i++)
-        add_location(after, stack->addresses[i], stack->locations[i]);
+    for (const struct call *call = stack->top; call; call = call->caller)
+        add_location(after, call->address, call->location);
     g_string_append_c(after, '\n');
 
     /* They also want a command of two characters, and take '#' for a comment. */
@@ -71,8 +71,10 @@ static void write_time(uint64_t ns, FILE *out)
     fwrite_unlocked(at, 1, (size_t)(end - at), out);
 }
 
-static void write_sample(const struct profile *profile, const struct stack *stack, void *context)
+static void write_sample(const struct sample *sample, void *context)
 {
+    const struct profile *profile = sample->profile;
+    const struct stack *stack = sample->stack;
     struct script *script = context;
     struct sample_text *text = g_hash_table_lookup(script->texts, stack);
     if (!text) {
@@ -93,7 +95,10 @@ static bool write_perf_script(const struct report *report, const struct report_o
     if (!profiles)
         return false;
     const struct profile *first = profiles->pdata[0];
-    fprintf(out, "# source: %s\n# Samples have no clock: a time here is the sum of the periods.\n",
+    /* Firefox Profiler knows the format by the first line. */
+    fprintf(out,
+            "# ========\n# source: %s\n"
+            "# Samples have no clock: a time here is the sum of the periods.\n# ========\n#\n",
             describe_source(first->source));
     g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, free_text);
     struct script script = {out, 0, texts};

@@ -113,10 +113,12 @@ static void add_sample(struct builder *builder, const struct profile *profile,
                        const struct stack *stack)
 {
     Perftools__Profiles__Sample *sample = NEW_MESSAGE(builder, sample);
-    sample->n_location_id = stack->depth;
-    sample->location_id = allocate(builder, stack->depth * sizeof(uint64_t));
-    for (uint32_t i = 0; i < stack->depth; i++)
-        sample->location_id[i] = location_id(builder, stack->locations[i]);
+    size_t depth = 0;
+    for (const struct call *call = stack->top; call; call = call->caller)
+        depth++;
+    sample->location_id = allocate(builder, depth * sizeof(uint64_t));
+    for (const struct call *call = stack->top; call; call = call->caller)
+        sample->location_id[sample->n_location_id++] = location_id(builder, call->location);
 
     const int64_t values[] = {(int64_t)stack->samples, (int64_t)(stack->samples * profile->period)};
     sample->n_value = G_N_ELEMENTS(values);

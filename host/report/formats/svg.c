@@ -28,11 +28,10 @@ static void write_heading(const GPtrArray *profiles, const struct node *root, FI
 static bool write_svg(const struct report *report, const struct report_options *options, FILE *out,
                       struct error *err)
 {
-    (void)options;
     g_autoptr(GPtrArray) profiles = report_profiles(report, NEED_ALIKE, err);
-    if (!profiles)
+    struct node *root = profiles ? report_tree(profiles, options->focus, err) : NULL;
+    if (!root)
         return false;
-    struct node *root = tree_new(profiles);
     const unsigned height = HEADING_PIXELS + flame_height(root) + MARGIN_PIXELS;
     fprintf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
@@ -51,5 +50,5 @@ static bool write_svg(const struct report *report, const struct report_options *
     return true;
 }
 
-static const struct report_format svg = {"svg", 0, write_svg};
+static const struct report_format svg = {"svg", FORMAT_FOCUS, write_svg};
 REPORT_FORMAT(svg);

@@ -3,6 +3,8 @@
 
 #include "host/report/describe.h"
 #include "host/report/kpdata.h"
+#include "host/report/profile_table.h"
+#include "host/report/relatives.h"
 #include "host/report/text.h"
 
 #define OUTPUT_LINES 10
@@ -11,28 +13,31 @@
 static void write_profile(const struct profile *profile, const struct report_options *options,
                           FILE *out)
 {
-    g_autofree char *summary = describe_profile(profile);
-    fprintf(out, "%s\n", summary);
+    if (profile != profile->first_event) /* they share a table */
+        return;
+    for (const struct profile *event = profile; event; event = event->next_event) {
+        g_autofree char *summary = describe_profile(event), *cuts = describe_cuts(event);
+        fprintf(out, "%s\n%s%s", summary, cuts ? cuts : "", cuts ? "\n" : "");
+    }
     unsigned hidden;
     if (profile->is_histogram && options->by == BY_FUNCTION)
         hidden = kpdata_write_table(profile, options->top, out);
     else
-        table_finish_text(describe_rows(profile, options, &hidden), out);
+        table_finish_text(profile_table(profile, options, &hidden), out);
     if (hidden)
         fprintf(out, "  and %u more: `baremeter report --top 0` shows all\n", hidden);
 }
 
 void text_write_top(const struct report_job *job, unsigned rows, FILE *out)
 {
+    const struct report_options options = {.top = rows, .width = table_width_for(out)};
+    g_autoptr(GPtrArray) problems = g_ptr_array_new();
     for (guint i = 0; job && i < job->profiles->len; i++) {
-        const struct profile *profile = job->profiles->pdata[i];
-        write_profile(profile, &(struct report_options){BY_FUNCTION, rows}, out);
-        for (guint j = 0; j < profile->modules->len; j++) {
-            const struct module *module = profile->modules->pdata[j];
-            if (module->problem)
-                fprintf(out, "warning: %s\n", module->problem);
-        }
+        write_profile(job->profiles->pdata[i], &options, out);
+        describe_problems(job->profiles->pdata[i], problems);
     }
+    for (guint i = 0; i < problems->len; i++)
+        fprintf(out, "warning: %s\n", (const char *)problems->pdata[i]);
 }
 
 static void write_output(const struct report_job *job, const GString *output, FILE *out)
@@ -82,7 +87,8 @@ void text_write_boot(const struct report_boot *boot, FILE *out)
 static bool write_text(const struct report *report, const struct report_options *options, FILE *out,
                        struct error *err)
 {
-    (void)err;
+    if (options->focus.function)
+        return relatives_write(report, options, out, err);
     for (guint i = 0, next = 0; i < report->boots->len; i++) {
         const struct report_boot *boot = report->boots->pdata[i];
         if (report->boots->len > 1)
@@ -96,5 +102,5 @@ static bool write_text(const struct report *report, const struct report_options 
     return true;
 }
 
-static const struct report_format text = {"text", 0, write_text};
+static const struct report_format text = {"text", FORMAT_FOCUS, write_text};
 REPORT_FORMAT(text);
