@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host/os/directories.h"
+#include "host/report/details.h"
 #include "host/symbols/elf_file.h"
 #include "lib/log/log.h"
 
@@ -84,6 +85,7 @@ struct perf_event_attr perf_attribute(const struct profile *profile)
         attribute.type = PERF_TYPE_SOFTWARE;
         attribute.config = PERF_COUNT_SW_CPU_CLOCK;
     }
+    details_perf_attr(profile, &attribute);
     return attribute;
 }
 
@@ -162,27 +164,38 @@ static void map_module(struct writer *writer, uint32_t pid, const struct module 
     }
 }
 
-static const struct module *module_of(const struct call *call)
+static struct module *module_of(const struct call *call)
 {
     return call->location->frames[0].function->module;
 }
 
-static void map_modules(struct writer *writer, uint32_t pid, const struct call *call)
+static void map_once(struct writer *writer, uint32_t pid, struct image image)
 {
-    for (const struct module *previous = NULL; call; call = call->caller) {
-        const struct module *module = module_of(call);
-        if (module == previous || !module->file || call->address == UNWIND_GAP)
+    const uint32_t owner = image.module->kernel ? NO_PROCESS : pid;
+    if (!image.module->file ||
+        !g_hash_table_add(writer->mappings, g_strdup_printf("%u %p %" G_GUINT64_FORMAT, owner,
+                                                            (void *)image.module, image.base)))
+        return;
+    if (image.module->kernel)
+        map_kernel(writer, image.module, image.base);
+    else
+        map_module(writer, pid, image.module, image.base);
+}
+
+/* As late as it can, since a library may take the place of another. Branches lead anywhere. */
+static void map_modules(struct writer *writer, uint32_t pid, const struct sample *sample)
+{
+    const GArray *images = sample->profile->images;
+    for (guint i = 0; writer->sample_type & PERF_SAMPLE_BRANCH_STACK && i < images->len; i++)
+        if (g_array_index(images, struct task_image, i).task_id == sample->stack->task_id)
+            map_once(writer, pid, g_array_index(images, struct task_image, i).image);
+    const struct module *previous = NULL;
+    for (const struct call *call = sample->stack->top; call; call = call->caller) {
+        if (module_of(call) == previous || call->address == UNWIND_GAP)
             continue;
-        previous = module;
-        const uint64_t base = call->address - call->location->address;
-        const uint32_t owner = module->kernel ? NO_PROCESS : pid;
-        if (!g_hash_table_add(writer->mappings, g_strdup_printf("%u %p %" G_GUINT64_FORMAT, owner,
-                                                                (const void *)module, base)))
-            continue;
-        if (module->kernel)
-            map_kernel(writer, module, base);
-        else
-            map_module(writer, pid, module, base);
+        previous = module_of(call);
+        map_once(writer, pid,
+                 (struct image){module_of(call), call->address - call->location->address});
     }
 }
 
@@ -210,17 +223,30 @@ static void write_sample(const struct sample *sample, void *context)
     struct thread *thread = writer->of_stack[stack->index];
     if (!thread) {
         thread = writer->of_stack[stack->index] = find_thread(writer, sample, stack->thread_id);
-        map_modules(writer, thread->pid, stack->top);
+        map_modules(writer, thread->pid, sample);
     }
     name_thread(writer, thread, stack->task);
 
+    static const struct sample_detail none;
+    const struct sample_detail *detail = sample->detail ? sample->detail : &none;
     const uint64_t period = MAX(sample->profile->period, 1);
     writer->ns += period;
     PERF_PUT(writer->record, uint64_t, writer->id, stack->top->address,
              (uint64_t)thread->tid << 32 | thread->pid, writer->ns);
+    if (writer->sample_type & PERF_SAMPLE_ADDR)
+        PERF_PUT(writer->record, uint64_t, detail->address);
     PERF_PUT(writer->record, uint64_t, stack->cpu, period);
     if (writer->sample_type & PERF_SAMPLE_CALLCHAIN)
         put_chain(writer->record, stack->top);
+    if (writer->sample_type & PERF_SAMPLE_BRANCH_STACK) {
+        PERF_PUT(writer->record, uint64_t, detail->branch_count);
+        g_byte_array_append(writer->record, (const void *)detail->branches,
+                            (guint)(detail->branch_count * sizeof *detail->branches));
+    }
+    if (writer->sample_type & PERF_SAMPLE_WEIGHT)
+        PERF_PUT(writer->record, uint64_t, detail->latency);
+    if (writer->sample_type & PERF_SAMPLE_DATA_SRC)
+        PERF_PUT(writer->record, uint64_t, detail->source);
     finish(writer, PERF_RECORD_SAMPLE,
            module_of(stack->top)->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }

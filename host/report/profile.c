@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/report/details.h"
 #include "host/symbols/names.h"
 #include "lib/bench/set_up_name.h"
 #include "lib/log/log.h"
@@ -38,6 +39,7 @@ struct profile *profile_new(const struct report_job *job, json_t *facts)
         .period = log_get_count(facts, "period"),
         .stacks = g_ptr_array_new(),
         .modules = g_ptr_array_new(),
+        .images = g_array_new(FALSE, FALSE, sizeof(struct task_image)),
         .first_event = profile,
         .known = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL),
         .calls = calls_new(),
@@ -48,6 +50,8 @@ struct profile *profile_new(const struct report_job *job, json_t *facts)
 void profile_free(struct profile *profile)
 {
     g_hash_table_unref(profile->known);
+    details_free(profile->details);
+    g_array_unref(profile->images);
     calls_free(profile->calls);
     g_ptr_array_unref(profile->modules);
     g_ptr_array_unref(profile->stacks);
@@ -71,6 +75,16 @@ static bool goes_by(const struct stack *stack, const char *wanted)
            (strlen(stack->task) == room && g_str_has_prefix(wanted, stack->task));
 }
 
+static void note_image(struct profile *profile, const struct task_image *used)
+{
+    for (guint i = profile->images->len; i-- > 0;)
+        if (memcmp(&g_array_index(profile->images, struct task_image, i), used, sizeof *used) == 0)
+            return;
+    g_array_append_vals(profile->images, used, 1);
+    if (!g_ptr_array_find(profile->modules, used->image.module, NULL))
+        g_ptr_array_add(profile->modules, used->image.module);
+}
+
 const struct location *profile_locate(struct profile *profile, const struct sample_scope *scope,
                                       uint64_t address)
 {
@@ -81,8 +95,7 @@ const struct location *profile_locate(struct profile *profile, const struct samp
     if (!image.module->file && image.module != scope->task.module &&
         g_str_equal(image.module->name, MODULE_UNKNOWN))
         return module_placeholder(image.module, MODULE_UNKNOWN);
-    if (!g_ptr_array_find(profile->modules, image.module, NULL))
-        g_ptr_array_add(profile->modules, image.module);
+    note_image(profile, &(struct task_image){scope->task_id, image});
     return module_locate(image.module, address - image.base);
 }
 

@@ -26,6 +26,11 @@ struct stack {
 #define STACK_FILTERED UINT32_MAX       /* it is another task's */
 #define STACK_SET_UP   (UINT32_MAX - 1) /* it lies outside a BENCH()'s loop */
 
+struct task_image {
+    uint64_t task_id;
+    struct image image;
+};
+
 struct profile {
     const struct report_job *job;
     json_t *facts; /* the `sampling` record, joined by `sampled`; or the `kprof` record */
@@ -39,6 +44,8 @@ struct profile {
     uint64_t set_up;    /* beside those: left out, since they lie outside a BENCH()'s loop */
     GPtrArray *stacks;  /* struct stack */
     GPtrArray *modules; /* those that hold a sample; borrowed */
+    GArray *images;     /* struct task_image: where those lay */
+    struct profile_details *details;          /* its branches and data accesses, or NULL */
     struct profile *first_event, *next_event; /* a list of those sampled in the same run */
 
     const char *only_task;

@@ -1,6 +1,7 @@
 /* One page that needs no other file and no network. */
 #include "host/report/assets.h"
 #include "host/report/describe.h"
+#include "host/report/details.h"
 #include "host/report/flame.h"
 #include "host/report/profile_table.h"
 #include "lib/log/log.h"
@@ -107,6 +108,7 @@ static void write_profile(const struct profile *profile, const struct report_opt
     if (hidden)
         fprintf(out, "<p>%u more rows are left out: raise --top to see them.</p>\n", hidden);
     fputs("</div>\n", out);
+    details_write(profile, &limited, true, out);
 }
 
 static void write_output(const char *label, const GString *output, FILE *out)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "host/report/describe.h"
+#include "host/report/details.h"
 #include "lib/log/log.h"
 
 /* A record's members, less what only the log needs. */
@@ -76,6 +77,7 @@ static json_t *profile_json(const struct profile *profile, const struct report_o
     json_object_set_new(json, "samples", json_integer((json_int_t)profile->samples));
     if (profile->has_callers)
         json_object_set_new(json, "cut_stacks", json_integer((json_int_t)profile->cut));
+    json_object_update_new(json, json_pack("{so*}", "details", details_json(profile)));
     json_object_set_new(json, "modules", modules);
     json_object_set_new(json, "functions", rows_json(profile, BY_FUNCTION, options->top));
     if (options->by != BY_FUNCTION) {

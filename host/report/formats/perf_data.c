@@ -20,6 +20,7 @@ enum feature {
     FEATURE_CPU_NAME = 8,
     FEATURE_COMMAND = 11,
     FEATURE_EVENTS = 12,
+    FEATURE_BRANCHES = 15,
     FEATURES = 64,
 };
 
@@ -86,6 +87,8 @@ static void describe_profiles(GByteArray *features[FEATURES], const GPtrArray *p
     PERF_PUT(events, uint32_t, profiles->len, ATTRIBUTE_BYTES);
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];
+        if (perf_attribute(profile).branch_sample_type && !features[FEATURE_BRANCHES])
+            add_feature(features, FEATURE_BRANCHES);
         put_attribute(events, profile);
         PERF_PUT(events, uint32_t, 1); /* of IDs, which follow the name */
         put_string(events, profile->event);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "host/report/describe.h"
+#include "host/report/details.h"
 #include "host/report/kpdata.h"
 #include "host/report/profile_table.h"
 #include "host/report/relatives.h"
@@ -26,6 +27,8 @@ static void write_profile(const struct profile *profile, const struct report_opt
         table_finish_text(profile_table(profile, options, &hidden), out);
     if (hidden)
         fprintf(out, "  and %u more: `baremeter report --top 0` shows all\n", hidden);
+    for (const struct profile *event = profile; event; event = event->next_event)
+        details_write(event, options, false, out);
 }
 
 void text_write_top(const struct report_job *job, unsigned rows, FILE *out)
