@@ -13,11 +13,11 @@ $(BUILD)/host/host/targets/emulator.o tidy/host/targets/emulator.c: private HOST
 
 # The files that join the model to QEMU need QEMU's headers, some of them generated.
 QEMU_TREE = $(shell emulator/build.sh --tree)
-GLIB_SYSTEM_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 pixman-1))
-tidy/emulator/%: TIDY_FLAGS = -std=gnu11 -D_GNU_SOURCE $(GLIB_SYSTEM_FLAGS) -DNEED_CPU_H \
+GLIB_SYSTEM_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+tidy/emulator/%: TIDY_FLAGS = -std=gnu11 -D_GNU_SOURCE $(GLIB_SYSTEM_FLAGS) -DCOMPILING_PER_TARGET \
 	-DCONFIG_TARGET='"x86_64-softmmu-config-target.h"' \
-	-DCONFIG_DEVICES='"x86_64-softmmu-config-devices.h"' \
-	$(addprefix -isystem $(QEMU_TREE)/,. build include target/i386 tcg/i386)
+	-DCONFIG_DEVICES='"x86_64-softmmu-config-devices.h"' -iquote $(CURDIR) \
+	$(addprefix -isystem $(QEMU_TREE)/,. build include target/i386 tcg/i386 host/include/generic)
 $(addprefix tidy/,$(wildcard emulator/*/*.c)): | emulator
 
 # A guest that tests the model without the product's drivers.

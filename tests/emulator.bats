@@ -2,32 +2,7 @@
 # The PMU model alone, driven by tests/emulator/guest.c. Counts come from the listings in start.S;
 # registers and faults from Intel's SDM and AMD's APM, as docs/emulator.md sums them up.
 
-bats_require_minimum_version 1.5.0
-
-setup_file() {
-    QEMU=$(emulator/build.sh)
-    export QEMU
-}
-
-setup() {
-    clock=(-icount "shift=0,sleep=off")
-}
-
-# guest PART COMMAND...: the guest's answers, joined by semicolons.
-guest() {
-    timeout 120 "$QEMU" -L /usr/share/seabios -L /usr/share/qemu -nodefaults -display none \
-        -no-reboot -cpu max -m 8 "${clock[@]}" -device "baremeter-pmu,part=$1" -debugcon stdio \
-        -device isa-debug-exit,iobase=0xf4 -kernel "$BUILD/emulator/guest" -append "${*:2}" \
-        </dev/null 2>&1 | paste -sd';'
-}
-
-# expect ANSWERS PART COMMAND...
-expect() {
-    local answers
-    answers=$(guest "${@:2}")
-    echo "${*:2}"$'\n'"  wanted $1"$'\n'"  got    $answers"
-    [[ $answers == "$1" ]]
-}
+load emulator/helpers
 
 BODIES='b 0 b 1 b 2 b 3 b 4 b 5 b 6 b 7 b 8'
 COUNTS='2001 1000;11 10;10 0;11 2;2 2;5 0;3 0;4 0;5 4'
@@ -36,12 +11,12 @@ NMI='A 340 400'
 @test "emulator: counts are exact across loops, REP, faults, traps, replays and RDPMC" {
     expect "$COUNTS" intel w 186 4300c0 w 187 4300c4 "$BODIES"
     expect "$COUNTS" amd w c0010200 430076 w c0010202 4300c2 "$BODIES"
-    clock=()
+    without_icount
     expect "$COUNTS" intel-v1 w 186 43003c w 187 4304c4 "$BODIES"
 }
 
 @test "emulator: other events, other rings and counter masks count nothing" {
-    expect '0 0;0 0' intel w 186 4300c5 w 187 4100c0 b 0 w 186 14300c0 w 187 4700c0 b 0
+    expect '0 0;0 0' intel w 186 4301cb w 187 4100c0 b 0 w 186 14300c0 w 187 4700c0 b 0
     expect '0 0' amd w c0010200 1004300c0 w c0010202 200004300c0 b 0
 }
 
@@ -54,7 +29,7 @@ NMI='A 340 400'
     done
     commands+=" w 186 0 w 390 1 $NMI w c1 fffffffb s 186 5300c4"
     for mode in icount threads; do
-        [[ $mode == icount ]] || clock=()
+        [[ $mode == icount ]] || without_icount
         expect "${answers}1 45" intel "$commands"
     done
 }
@@ -98,7 +73,7 @@ NMI='A 340 400'
 }
 
 @test "emulator: CPUID names the part, its counters and the events that count" {
-    expect '7300404 0 0 603;40000101 65726162 6574656d 554d5072;6 c0 0 ff' intel \
+    expect '7300404 0 0 603;40000101 65726162 6574656d 554d5072;22 c0 0 ff' intel \
         c a 0 c 40000100 0 c 40000101 0
     expect '7300406 0 77 8603;3ef 77 0 0' intel-v6 c a 0 c 23 1
     expect '1 6 0 0;0 0 0 0' amd-v2 c 80000022 0 c 80000023 0
@@ -129,6 +104,15 @@ NMI='A 340 400'
     expect '#GP' intel r 834
 }
 
+# SDM vol. 3A, "x2APIC State Transitions".
+@test "emulator: a disabled APIC can be enabled again, but only in its old mode first" {
+    local again='w 80f 1ff w 834 400 w c1 ffffffff s 186 5300c0'
+    expect 'fee00100;#GP;fee00900;fee00d00;1 0' intel w 1b fee00d00 w 1b fee00000 \
+        r 1b w 1b fee00c00 w 1b fee00800 r 1b w 1b fee00c00 r 1b "$again"
+    expect 'fee00900;1 0' amd-v2 w 1b fee00100 w 1b fee00900 r 1b A f0 1ff "$NMI" \
+        w c0010201 ffffffffffff s c0010200 5300c0
+}
+
 @test "emulator: the trace has a line for each access and PMI" {
     guest "intel,trace=$BATS_TEST_TMPDIR/trace" w 187 4301cb p 1 r 3f1 "$NMI" w c1 ffffffff s 186 5300c0
     run tail -n 6 "$BATS_TEST_TMPDIR/trace"
@@ -152,4 +136,14 @@ NMI='A 340 400'
     [[ $("$copy/build.sh" --path) != "$QEMU" ]]
     XDG_CACHE_HOME=/dev/null run -1 "$copy/build.sh"
     [[ $output == *"The emulator cannot be built: /dev/null/baremeter cannot be created"* ]]
+}
+
+@test "emulator: a source that is not the pinned QEMU's is refused, and leaves nothing behind" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir qemu-10.0.2
+    echo 10.0.2 >qemu-10.0.2/VERSION
+    tar -cJf 'my qemu.tar.xz' qemu-10.0.2
+    QEMU_TARBALL='my qemu.tar.xz' run -1 "$OLDPWD/emulator/qemu/fetch.sh" tree
+    [[ $output == 'my qemu.tar.xz is not the source of QEMU 10.0.2: '* ]]
+    [[ ! -e tree && ! -e tree.new ]]
 }

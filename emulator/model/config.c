@@ -5,10 +5,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define FIELD(field)        .offset = offsetof(struct config, field)
-#define FLAG(field)         FIELD(field), .on = 1, .max = 1
-#define INSTRUCTIONS(field) FIELD(field), .min = 1, .max = 1000000000
-#define OVERRIDE(field)     FIELD(field), .off = AS_PART
+#define MEMBER(field)       .offset = offsetof(struct config, field)
+#define FLAG(field)         MEMBER(field), .on = 1, .max = 1
+#define INSTRUCTIONS(field) MEMBER(field), .min = 1, .max = 1000000000
+#define OVERRIDE(field)     MEMBER(field), .off = AS_PART
+#define SIZE(field, usual, least, most)                                                            \
+    MEMBER(field), .off = (usual), .on = (usual), .min = (least), .max = (most)
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
 
 const struct config_switch config_switches[] = {
     {"version", "Intel's PMU version; 0 is no PMU", OVERRIDE(version), .on = 99, .max = 255,
@@ -20,9 +25,9 @@ const struct config_switch config_switches[] = {
      .max = 0x23},
     {"limit-cpuid", "firmware has limited CPUID to leaf 2", FLAG(limit_cpuid), .intel_only = true},
     {"dirty", "counters, selects and status start with leftovers", FLAG(dirty)},
-    {"firmware", "a mask of general counters that firmware left running", FIELD(firmware), .on = 1,
+    {"firmware", "a mask of general counters that firmware left running", MEMBER(firmware), .on = 1,
      .max = 0xffff},
-    {"firmware-fixed", "the same for fixed counters", FIELD(firmware_fixed), .on = 2, .max = 0xff,
+    {"firmware-fixed", "the same for fixed counters", MEMBER(firmware_fixed), .on = 2, .max = 0xff,
      .intel_only = true},
     {"x2apic", "firmware has locked the APIC in x2APIC mode", FLAG(x2apic)},
     {"apic-disabled", "firmware leaves the APIC software-disabled", FLAG(apic_disabled)},
@@ -38,11 +43,21 @@ const struct config_switch config_switches[] = {
      .on = 100000},
     {"smi", "instructions between SMIs", INSTRUCTIONS(smi), .on = 10000000},
     {"overcount", "each interrupt and exception counts as an instruction", FLAG(overcount)},
-    {"aperf", "APERF as a percentage of MPERF", FIELD(aperf), .off = 100, .on = 150, .min = 1,
+    {"aperf", "APERF as a percentage of MPERF", MEMBER(aperf), .off = 100, .on = 150, .min = 1,
      .max = 1000},
     {"kvm", "KVM's signature, limits and overcounts", FLAG(kvm)},
     {"stuck", "counters hold what is written, and never count", FLAG(stuck)},
     {"no-pmi", "overflows raise no interrupt", FLAG(no_pmi)},
+    /* The limits are those of CPUID's fields. */
+    {"l1d", "bytes of L1 data cache", SIZE(l1d, 32 * KIB, KIB, 255 * KIB)},
+    {"l1i", "bytes of L1 instruction cache", SIZE(l1i, 32 * KIB, KIB, 255 * KIB)},
+    {"l2", "bytes of L2 cache", SIZE(l2, 512 * KIB, KIB, 32 * MIB)},
+    {"llc", "bytes of last-level cache", SIZE(llc, 8 * MIB, 512 * KIB, 1024 * MIB)},
+    {"l1-ways", "the ways of both L1 caches", SIZE(l1_ways, 8, 1, 32)},
+    {"l2-ways", "the ways of L2", SIZE(l2_ways, 8, 1, 32)},
+    {"llc-ways", "the ways of the last level", SIZE(llc_ways, 16, 1, 32)},
+    {"line", "bytes in a cache line", SIZE(line, 64, 32, 128)},
+    {"dtlb", "entries of the data TLB", SIZE(dtlb, 2048, DTLB_WAYS, 64 * KIB)},
     {0},
 };
 
@@ -84,17 +99,31 @@ static char *set_trace(struct config *config, const char *path)
     return NULL;
 }
 
-static char *set_switch(uint64_t *value, const struct config_switch *option, const char *text)
+/* Decimal, perhaps with K or M for a power of 1024, or hexadecimal after 0x. */
+static bool read_number(const char *text, uint64_t *value)
 {
     const bool hex = g_str_has_prefix(text, "0x");
+    const char last = *text ? g_ascii_toupper(text[strlen(text) - 1]) : 0;
+    const uint64_t unit = last == 'K' ? KIB : last == 'M' ? MIB : 1;
+    g_autofree char *digits = g_strndup(text, strlen(text) - (unit > 1));
     guint64 number;
+
+    if (!g_ascii_string_to_unsigned(digits + (hex ? 2 : 0), hex ? 16 : 10, 0, UINT32_MAX, &number,
+                                    NULL))
+        return false;
+    *value = number * unit;
+    return true;
+}
+
+static char *set_switch(uint64_t *value, const struct config_switch *option, const char *text)
+{
+    uint64_t number;
 
     if (!strcmp(text, "on"))
         *value = option->on;
     else if (!strcmp(text, "off"))
         *value = option->off;
-    else if (g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, option->min,
-                                        option->max, &number, NULL))
+    else if (read_number(text, &number) && number >= option->min && number <= option->max)
         *value = number;
     else
         return g_strdup_printf("switch '%s' takes on, off or a number from %" PRIu64 " to %" PRIu64
@@ -147,6 +176,40 @@ static char *check_counters(const struct config *config)
     return NULL;
 }
 
+static bool power_of_two(uint64_t n)
+{
+    return __builtin_popcountll(n) == 1;
+}
+
+static char *check_geometry(const struct config *config)
+{
+    const struct {
+        const char *name;
+        uint64_t size, ways, step;
+    } caches[] = {
+        {"l1d", config->l1d, config->l1_ways, KIB},
+        {"l1i", config->l1i, config->l1_ways, KIB},
+        {"l2", config->l2, config->l2_ways, KIB},
+        {"llc", config->llc, config->llc_ways, 512 * KIB},
+    };
+
+    if (!power_of_two(config->line) || !power_of_two(config->dtlb))
+        return g_strdup("switches 'line' and 'dtlb' take powers of two");
+    for (size_t n = 0; n < G_N_ELEMENTS(caches); n++) {
+        const uint64_t set = caches[n].ways * config->line, sets = caches[n].size / set;
+
+        if (caches[n].size % caches[n].step)
+            return g_strdup_printf("switch '%s' takes a multiple of %" PRIu64 "K", caches[n].name,
+                                   caches[n].step / KIB);
+        if (caches[n].size % set || !power_of_two(sets) || sets <= caches[n].ways)
+            return g_strdup_printf(
+                "%s=%" PRIu64 "K does not go with %" PRIu64 " ways of %" PRIu64
+                " bytes: the sets must be a power of two, and more than the ways",
+                caches[n].name, caches[n].size / KIB, caches[n].ways, config->line);
+    }
+    return NULL;
+}
+
 char *config_finish(struct config *config)
 {
     for (const struct config_switch *option = config_switches; option->name; option++) {
@@ -156,7 +219,9 @@ char *config_finish(struct config *config)
                                    config->part->name);
     }
     apply_defaults(config);
-    return check_counters(config);
+
+    char *problem = check_counters(config);
+    return problem ? problem : check_geometry(config);
 }
 
 struct core config_core(const struct config *config, unsigned cpu)

@@ -45,6 +45,7 @@ struct config {
     uint64_t dirty, firmware, firmware_fixed, x2apic, apic_disabled, tsx_force_abort, constraints;
     uint64_t skid, late_nmi, simultaneous, stray_nmi, smi, overcount, aperf;
     uint64_t kvm, stuck, no_pmi;
+    uint64_t l1d, l1i, l2, llc, l1_ways, l2_ways, llc_ways, line, dtlb;
 };
 
 struct config_switch {
@@ -53,6 +54,8 @@ struct config_switch {
     uint64_t off, on, min, max; /* the values of `off` and `on`, and the range of numbers */
     bool intel_only;
 };
+
+#define DTLB_WAYS 8
 
 /* The value of a switch that leaves the matter to the part. */
 #define AS_PART UINT64_MAX

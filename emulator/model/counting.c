@@ -10,6 +10,9 @@
 #define SMI_INSTRUCTIONS 5000
 #define SMI_BRANCHES     500
 
+/* A modelled event that has less than this to go to an interrupt is watched step by step. */
+#define STEP_ROOM bit(30)
+
 #define EACH_COUNTER(n, mask)                                                                      \
     for (uint64_t rest = (mask); rest && ((n) = (unsigned)__builtin_ctzll(rest), true);            \
          rest &= rest - 1)
@@ -129,7 +132,7 @@ static void request_pmi(struct pmu *pmu)
         raise_pmi(pmu);
 }
 
-static void count(struct pmu *pmu, bool user, const uint64_t amounts[SIGNALS])
+static void count(struct pmu *pmu, bool user, const struct work *work)
 {
     const uint64_t full = pmu_width_mask(pmu);
     /* Stricter than silicon need be: on Intel, an overflow that was never cleared mutes the next.
@@ -140,7 +143,7 @@ static void count(struct pmu *pmu, bool user, const uint64_t amounts[SIGNALS])
 
     EACH_COUNTER(n, running(pmu, user, 0))
     {
-        const uint64_t amount = amounts[pmu_signal(pmu, n)];
+        const uint64_t amount = pmu_amount(pmu, n, pmu_signal(pmu, n), work);
 
         if (amount > full - pmu->value[n]) {
             interrupt |= control_of(pmu, n) & SELECT_INT && !(sticky && pmu->status & bit(n));
@@ -152,23 +155,14 @@ static void count(struct pmu *pmu, bool user, const uint64_t amounts[SIGNALS])
         request_pmi(pmu);
 }
 
-static void count_work(struct pmu *pmu, bool user, struct work work)
-{
-    const uint64_t amounts[SIGNALS] = {
-        [SIGNAL_INSTRUCTIONS] = work.instructions,
-        [SIGNAL_CYCLES] = work.instructions,
-        [SIGNAL_BRANCHES] = work.branches,
-    };
-    count(pmu, user, amounts);
-}
-
 static void take_smi(struct pmu *pmu)
 {
     pmu->smis++;
     pmu->until_smi = pmu->config->smi;
-    count(pmu, pmu->user, (const uint64_t[SIGNALS]){[SIGNAL_SMIS] = 1});
+    count(pmu, pmu->user, &(struct work){.smis = 1});
     if (!(pmu->debugctl & DEBUGCTL_FREEZE_IN_SMM))
-        count_work(pmu, false, (struct work){SMI_INSTRUCTIONS, SMI_BRANCHES});
+        count(pmu, false,
+              &(struct work){.instructions = SMI_INSTRUCTIONS, .branches = SMI_BRANCHES});
 }
 
 static bool expires(uint64_t *countdown, uint64_t instructions)
@@ -179,9 +173,9 @@ static bool expires(uint64_t *countdown, uint64_t instructions)
     return !*countdown;
 }
 
-void pmu_advance(struct pmu *pmu, struct work retired)
+void pmu_advance(struct pmu *pmu, const struct work *retired)
 {
-    const uint64_t instructions = retired.instructions;
+    const uint64_t instructions = retired->instructions;
 
     pmu->mperf += instructions;
     pmu->aperf_percent += instructions * pmu->config->aperf;
@@ -195,7 +189,7 @@ void pmu_advance(struct pmu *pmu, struct work retired)
         pmu->nmi = true;
         pmu->until_stray_nmi = pmu->config->stray_nmi;
     }
-    count_work(pmu, pmu->user, retired);
+    count(pmu, pmu->user, retired);
     if (expires(&pmu->until_smi, instructions))
         take_smi(pmu);
 }
@@ -206,26 +200,90 @@ static void limit(uint64_t *horizon, uint64_t countdown)
         *horizon = countdown;
 }
 
-struct work pmu_horizon(const struct pmu *pmu)
+/* The amount that makes a counter overflow. */
+static uint64_t room_in(const struct pmu *pmu, unsigned counter)
 {
-    struct work horizon = {UINT64_MAX, UINT64_MAX};
+    return MIN(pmu_width_mask(pmu) - pmu->value[counter], UINT64_MAX - 1) + 1;
+}
+
+static bool needs_steps(const struct pmu *pmu, unsigned counter, enum signal signal)
+{
+    return signal_watch(signal) && control_of(pmu, counter) & SELECT_INT &&
+           room_in(pmu, counter) < STEP_ROOM;
+}
+
+/* The models see both rings, and an NMI handler even if it stops the counters. */
+unsigned pmu_watch(const struct pmu *pmu)
+{
+    unsigned watch = 0, n;
+
+    EACH_COUNTER(n,
+                 pmu->in_nmi ? pmu_counters(pmu) : running(pmu, true, 0) | running(pmu, false, 0))
+    {
+        const enum signal signal = pmu_signal(pmu, n);
+
+        watch |= signal_watch(signal) | (needs_steps(pmu, n, signal) ? WATCH_STEPS : 0);
+    }
+    return watch;
+}
+
+bool pmu_needs_models(const struct pmu *pmu)
+{
+    unsigned n;
+
+    EACH_COUNTER(n, pmu_counters(pmu))
+    {
+        if (signal_watch(pmu_signal(pmu, n)))
+            return true;
+    }
+    return false;
+}
+
+uint64_t pmu_stepping(struct pmu *pmu)
+{
+    uint64_t counters = 0;
+    unsigned n;
+
+    EACH_COUNTER(n, running(pmu, pmu->user, SELECT_INT))
+    {
+        pmu->stepped[n] = pmu_signal(pmu, n);
+        counters |= needs_steps(pmu, n, pmu->stepped[n]) ? bit(n) : 0;
+    }
+    return counters;
+}
+
+bool pmu_overflows(struct pmu *pmu, uint64_t counters, const struct work *work)
+{
+    unsigned n;
+
+    EACH_COUNTER(n, counters)
+    {
+        if (pmu_amount(pmu, n, pmu->stepped[n], work) >= room_in(pmu, n))
+            return true;
+    }
+    return false;
+}
+
+uint64_t pmu_horizon(const struct pmu *pmu)
+{
+    uint64_t horizon = UINT64_MAX;
     unsigned n;
 
     EACH_COUNTER(n, running(pmu, pmu->user, SELECT_INT))
     {
         const enum signal signal = pmu_signal(pmu, n);
-        const uint64_t room = pmu_width_mask(pmu) - pmu->value[n] + 1;
+        const uint64_t room = room_in(pmu, n);
 
-        if (signal == SIGNAL_BRANCHES)
-            limit(&horizon.branches, room);
-        else if (signal == SIGNAL_INSTRUCTIONS || signal == SIGNAL_CYCLES)
-            limit(&horizon.instructions, room);
+        if (signal_watch(signal) && room >= STEP_ROOM)
+            limit(&horizon, room / MOST_PER_INSTRUCTION);
+        else if ((signal >= SIGNAL_INSTRUCTIONS && !signal_watch(signal)) || signal == SIGNAL_COST)
+            limit(&horizon, room);
     }
-    limit(&horizon.instructions, pmu->until_pmi);
-    limit(&horizon.instructions, pmu->until_late_nmi);
-    limit(&horizon.instructions, pmu->until_smi);
+    limit(&horizon, pmu->until_pmi);
+    limit(&horizon, pmu->until_late_nmi);
+    limit(&horizon, pmu->until_smi);
     if (!pmu->in_nmi)
-        limit(&horizon.instructions, pmu->until_stray_nmi);
+        limit(&horizon, pmu->until_stray_nmi);
     return horizon;
 }
 
@@ -239,12 +297,12 @@ void pmu_halt(struct pmu *pmu)
 void pmu_interrupted(struct pmu *pmu)
 {
     if (pmu->config->overcount)
-        count_work(pmu, pmu->user, (struct work){1, 0});
+        count(pmu, pmu->user, &(struct work){.instructions = 1});
 }
 
 /* AMD counts the VMRUN that resumes the guest as the guest's own. */
 void pmu_vm_exit(struct pmu *pmu)
 {
     if (pmu->config->kvm && !config_is_intel(pmu->config))
-        count_work(pmu, pmu->user, (struct work){1, 1});
+        count(pmu, pmu->user, &(struct work){.instructions = 1, .branches = 1});
 }

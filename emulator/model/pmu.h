@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config.h"
+#include "watch.h"
 
 /* Counters are numbered as in Intel's global registers. */
 #define FIRST_FIXED   32
@@ -24,23 +25,9 @@
 #define DEBUGCTL_FREEZE_IN_SMM  bit(14)
 #define MISC_ENABLE_LIMIT_CPUID bit(22)
 
-/* What a counter can count here. Cycles are instructions. */
-enum signal {
-    SIGNAL_NONE,
-    SIGNAL_INSTRUCTIONS,
-    SIGNAL_CYCLES,
-    SIGNAL_BRANCHES,
-    SIGNAL_SMIS,
-    SIGNALS,
-};
-
 struct event {
     uint32_t code, umask, umask_matters;
     enum signal signal;
-};
-
-struct work {
-    uint64_t instructions, branches;
 };
 
 struct pmu {
@@ -52,6 +39,7 @@ struct pmu {
     bool pmi, nmi;     /* raised by the model, and cleared by whoever delivers them */
 
     uint64_t value[COUNTER_SLOTS], select[FIRST_FIXED];
+    enum signal stepped[COUNTER_SLOTS]; /* kept by pmu_stepping */
     uint64_t fixed_control, global_control, status, metrics;
     uint64_t debugctl, misc_enable, force_abort, microcode;
     uint64_t aperf_percent, mperf, smis;
@@ -79,9 +67,15 @@ struct cpuid {
 
 /* counting.c */
 void pmu_reset(struct pmu *pmu, const struct config *config, unsigned cpu);
-/* How much may retire before pmu_advance must be called; 1 of each at least. */
-struct work pmu_horizon(const struct pmu *pmu);
-void pmu_advance(struct pmu *pmu, struct work retired);
+/* How many instructions may retire before pmu_advance must be called; 1 at least. */
+uint64_t pmu_horizon(const struct pmu *pmu);
+void pmu_advance(struct pmu *pmu, const struct work *retired);
+/* The WATCH_ bits that the counters need now; whether any would if it ran. */
+unsigned pmu_watch(const struct pmu *pmu);
+bool pmu_needs_models(const struct pmu *pmu);
+/* The counters that could overflow within the horizon, and whether work makes one of them. */
+uint64_t pmu_stepping(struct pmu *pmu);
+bool pmu_overflows(struct pmu *pmu, uint64_t counters, const struct work *work);
 void pmu_halt(struct pmu *pmu);
 void pmu_interrupted(struct pmu *pmu);
 void pmu_vm_exit(struct pmu *pmu);
@@ -89,6 +83,7 @@ void pmu_vm_exit(struct pmu *pmu);
 /* events.c */
 const struct event *pmu_event(const struct config *config, unsigned n); /* NULL past the last */
 enum signal pmu_signal(const struct pmu *pmu, unsigned counter);
+uint64_t pmu_amount(struct pmu *pmu, unsigned counter, enum signal signal, const struct work *work);
 
 /* registers.c */
 enum msr_result pmu_msr(struct pmu *pmu, struct msr_access *access);

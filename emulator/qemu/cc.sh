@@ -2,22 +2,25 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # QEMU's compiler, tuned for a quick first build. Ninja ends its commands with
 # -MD -MQ OBJECT -MF DEPENDENCIES -o OBJECT -c SOURCE; any other command passes through.
-[[ $# -gt 9 && ${*: -9:1} == -MD ]] || exec gcc "$@"
+[[ $# -gt 9 && ${*: -9:1} == -MD ]] || exec gcc "$@" -no-pie
+
+# QEMU guards against hostile guests at the price of time, and ours run the user's own programs.
+plain=(-fzero-call-used-regs=skip -ftrivial-auto-var-init=uninitialized)
 
 case ${*: -1} in
-../tcg/* | */tcg/translate.c | ../fpu/* | ../softmmu/memory.c | ../softmmu/physmem.c)
-    exec gcc "$@" -O1
+../tcg/* | */tcg/translate.c | ../fpu/* | ../system/memory.c | ../system/physmem.c | ../qom/object.c)
+    exec gcc "$@" "${plain[@]}" -O1
     ;;
-*/tcg/* | */baremeter.c | ../util/qht.c | ../util/qemu-t*.c | ../util/bit*.c | \
-    ../softmmu/icount.c | ../softmmu/cpu*.c)
-    exec gcc "$@"
+*/tcg/* | */baremeter.c | ../util/qht.c | ../util/q*tree.c | ../util/qemu-t*.c | ../util/bit*.c | \
+    ../system/cpu*.c | ../cpu-common.c)
+    exec gcc "$@" "${plain[@]}"
     ;;
 esac
 
 # The rest hardly runs while a guest computes, and most of its compile time goes on one header.
-quick=(-O0 -U_FORTIFY_SOURCE -w -pipe)
+quick=("${plain[@]}" -O0 -U_FORTIFY_SOURCE -w -pipe)
 header=precompiled/qemu/osdep.h.gch
-[[ $* != *-DNEED_CPU_H* ]] || exec gcc "$@" "${quick[@]}"
+[[ $* != *-DCOMPILING_PER_TARGET* ]] || exec gcc "$@" "${quick[@]}"
 if mkdir precompiled 2>/dev/null; then
     mkdir "${header%/*}" && ln -sr ../include/qemu/osdep.h "${header%/*}" &&
         gcc "${@:1:$#-9}" "${quick[@]}" -x c-header ../include/qemu/osdep.h -o $header.new &&

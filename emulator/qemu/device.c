@@ -4,10 +4,10 @@
 
 #include "hw/qdev-core.h"
 #include "qapi/error.h"
-#include "qapi/qmp/qdict.h"
 #include "qapi/visitor.h"
-#include "sysemu/cpu-timers.h"
-#include "sysemu/reset.h"
+#include "qobject/qdict.h"
+#include "system/cpu-timers.h"
+#include "system/reset.h"
 
 #define TYPE_BAREMETER_PMU "baremeter-pmu"
 
@@ -40,11 +40,11 @@ static void set_property(Object *object G_GNUC_UNUSED, Visitor *visitor, const c
         set_option(name, text, errp);
 }
 
-bool baremeter_check_options(DeviceState *dev, Error **errp)
+bool baremeter_check_options(DeviceState *dev, const QDict *options, Error **errp)
 {
     if (!object_dynamic_cast(OBJECT(dev), TYPE_BAREMETER_PMU))
         return true;
-    for (const QDictEntry *e = qdict_first(dev->opts); e; e = qdict_next(dev->opts, e)) {
+    for (const QDictEntry *e = qdict_first(options); e; e = qdict_next(options, e)) {
         if (!object_property_find(OBJECT(dev), e->key))
             return accept_unless(config_set(&baremeter_config, e->key, ""), errp);
     }
@@ -55,7 +55,7 @@ bool baremeter_check_options(DeviceState *dev, Error **errp)
 static void drop_pmus(void *opaque G_GNUC_UNUSED)
 {
     for (CPUState *cs = first_cpu; cs; cs = CPU_NEXT(cs))
-        g_clear_pointer(&X86_CPU(cs)->env.pmu_vcpu, g_free);
+        g_clear_pointer(&X86_CPU(cs)->env.pmu_vcpu, vcpu_free);
 }
 
 static void realize_pmu(DeviceState *dev G_GNUC_UNUSED, Error **errp)

@@ -1,24 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What QEMU calls, at the places that hooks.sh names. Without the device, none changes anything. */
+/* What QEMU calls, at the places that pmu.patch adds. Without the device, none changes anything. */
 #pragma once
 
 #include "qemu/osdep.h"
 
 /*
- * Translated code counts down CPUX86State.pmu_fuel: instructions in its low half, branches in its
- * high half. A block runs only if neither half can fall below zero in it.
+ * Translated code counts CPUX86State.pmu_fuel down by the instructions that it retires, and a block
+ * runs only if the fuel lasts for all of it.
+ *
+ * What else it tells the model is among its cflags: the WATCH_ bits from CF_WATCH_SHIFT up.
  */
-#define FUEL_INSTRUCTION UINT64_C(1)
-#define FUEL_BRANCH      (UINT64_C(1) << 32)
-#define FUEL_SIGNS       ((FUEL_BRANCH | FUEL_INSTRUCTION) << 31)
+#define CF_WATCH_SHIFT 19
+#define CF_QUICK_JUMPS 0x00800000u /* no breakpoint is set, so a jump need not look for one */
 
 extern bool baremeter_present;
 
 /* Refuses an unknown switch, listing the known ones. */
-bool baremeter_check_options(DeviceState *dev, Error **errp);
+bool baremeter_check_options(DeviceState *dev, const QDict *options, Error **errp);
 
-/* Between blocks: notices a change of ring and an empty tank. True if a PMI was raised. */
+/*
+ * Between blocks: notices a change of ring and an empty tank. True if the last block must not be
+ * chained to the next, because a PMI was raised or the cflags have changed.
+ */
 bool baremeter_poll(CPUState *cs);
+
+/*
+ * The instruction at `pc` is given up in mid-block. Those of its span before it have retired:
+ * `progress` is their number, plus the span's address times PROGRESS_SPAN if memory is watched.
+ */
+#define PROGRESS_SPAN 256
+void baremeter_unwind(CPUState *cs, uint64_t pc, uint64_t progress);
 
 /* For instructions that leave their block by a long jump: INT n and PAUSE, and HLT. */
 void baremeter_retire(CPUState *cs, bool branch);
@@ -37,6 +48,8 @@ void baremeter_absent_msr(CPUState *cs, bool write, uintptr_t return_address);
 /* Whether this CPU's APIC ignores memory accesses, as in x2APIC mode. */
 bool baremeter_apic_hidden(void);
 void baremeter_apic_written(void);
+/* False leaves the register, which is an offset over 16, to QEMU. */
+bool baremeter_apic_extended(unsigned reg, bool write, uint64_t *value);
 
-/* The other way round: hooks.sh adds this to QEMU's APIC. It fires the performance LVT. */
+/* The other way round: the patch adds this to QEMU's APIC. It fires the performance LVT. */
 void baremeter_apic_deliver(DeviceState *dev);

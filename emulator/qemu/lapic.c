@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What QEMU 7.2's local APIC lacks: the PMI, masks that obey the software enable, and x2APIC mode.
+ * What QEMU's local APIC lacks: the PMI, masks that obey the software enable, and an x2APIC mode
+ * that can be locked and faults on reserved bits.
  * Intel SDM vol. 3A, "Advanced Programmable Interrupt Controller".
  */
 #include "vcpu.h"
 
 #include "hw/i386/apic_internal.h"
+#include "qemu/main-loop.h"
 
 #define X2APIC_FIRST_MSR 0x800
 #define X2APIC_MSRS      0x100
@@ -49,10 +51,16 @@ static APICCommonState *lapic_of(X86CPU *cpu)
 /* SeaBIOS knows only the memory-mapped APIC, so that keeps working outside long mode. */
 bool baremeter_apic_hidden(void)
 {
-    const CPUX86State *env = current_cpu->env_ptr;
-    const struct vcpu *vcpu = env->pmu_vcpu;
+    const CPUX86State *env = current_cpu ? cpu_env(current_cpu) : NULL;
+    const struct vcpu *vcpu = env ? env->pmu_vcpu : NULL;
 
     return vcpu && vcpu->x2apic && !vcpu->apic_by_msr && env->hflags & HF_LMA_MASK;
+}
+
+bool baremeter_apic_extended(unsigned reg G_GNUC_UNUSED, bool write G_GNUC_UNUSED,
+                             uint64_t *value G_GNUC_UNUSED)
+{
+    return false;
 }
 
 static void force_masks(APICCommonState *lapic)
@@ -65,7 +73,7 @@ static void force_masks(APICCommonState *lapic)
 
 void baremeter_apic_written(void)
 {
-    if (baremeter_present)
+    if (baremeter_present && current_cpu)
         force_masks(lapic_of(X86_CPU(current_cpu)));
 }
 
@@ -74,10 +82,9 @@ void lapic_hand_over(X86CPU *cpu)
     if (!baremeter_config.apic_disabled || !cpu->apic_state)
         return;
 
-    const struct device_access device = device_access_begin(CPU(cpu));
+    BQL_LOCK_GUARD();
     lapic_of(cpu)->spurious_vec &= ~(uint32_t)APIC_SV_ENABLE;
     force_masks(lapic_of(cpu));
-    device_access_end(CPU(cpu), device);
 }
 
 static void deliver_interrupts(X86CPU *cpu, const struct pmu *pmu)
@@ -99,12 +106,11 @@ static void deliver_interrupts(X86CPU *cpu, const struct pmu *pmu)
 void lapic_signal(X86CPU *cpu)
 {
     struct pmu *pmu = &cpu->env.pmu_vcpu->pmu;
-    const struct device_access device = device_access_begin(CPU(cpu));
+    BQL_LOCK_GUARD();
 
     if (cpu->apic_state)
         deliver_interrupts(cpu, pmu);
     pmu->pmi = pmu->nmi = false;
-    device_access_end(CPU(cpu), device);
 }
 
 static uint64_t lapic_read(APICCommonState *lapic, uint32_t reg)
@@ -192,22 +198,26 @@ static enum msr_result x2apic_write(APICCommonState *lapic, uint32_t reg, uint64
     return MSR_DONE;
 }
 
-/* x2APIC mode is left only by disabling the APIC, and not at all once it is locked. */
+/* x2APIC mode is left only by disabling the APIC, and not at all once it is locked; nor is it
+ * entered from there. */
 static enum msr_result apic_base_msr(X86CPU *cpu, struct msr_access *access)
 {
     struct vcpu *vcpu = cpu->env.pmu_vcpu;
     const bool enable = access->value & MSR_IA32_APICBASE_ENABLE;
+    const bool was_enabled = cpu_is_apic_enabled(cpu->apic_state);
     const bool extended = access->value & MSR_IA32_APICBASE_EXTD;
 
     if (!access->write) {
         access->value = lapic_of(cpu)->apicbase | (vcpu->x2apic ? MSR_IA32_APICBASE_EXTD : 0);
         return MSR_DONE;
     }
-    if (extended ? !enable || !platform_has_x2apic(&baremeter_config)
+    if (access->value & MSR_IA32_APICBASE_RESERVED)
+        return MSR_FAULT;
+    if (extended ? !enable || !was_enabled || !platform_has_x2apic(&baremeter_config)
                  : vcpu->x2apic && (enable || baremeter_config.x2apic))
         return MSR_FAULT;
     vcpu->x2apic = extended;
-    cpu_set_apic_base(cpu->apic_state, access->value);
+    cpu_set_apic_base(cpu->apic_state, access->value & ~(uint64_t)MSR_IA32_APICBASE_EXTD);
     return MSR_DONE;
 }
 
@@ -218,19 +228,20 @@ enum msr_result lapic_msr(X86CPU *cpu, struct msr_access *access)
     const bool base = access->index == MSR_IA32_APICBASE;
     enum msr_result result;
 
-    if (!cpu->apic_state || !(base || (vcpu->x2apic && reg < X2APIC_MSRS)))
+    if (!cpu->apic_state || !(base || reg < X2APIC_MSRS))
         return MSR_NOT_OURS;
 
-    const struct device_access device = device_access_begin(CPU(cpu));
+    BQL_LOCK_GUARD();
     vcpu->apic_by_msr = true;
     if (base)
         result = apic_base_msr(cpu, access);
+    else if (!vcpu->x2apic)
+        result = MSR_FAULT;
     else if (access->write)
         result = x2apic_write(lapic_of(cpu), reg, access->value);
     else
         result = x2apic_read(lapic_of(cpu), reg, &access->value);
     vcpu->apic_by_msr = false;
-    device_access_end(CPU(cpu), device);
 
     if (result == MSR_FAULT)
         pmu_trace(&vcpu->pmu, access->write ? "wrmsr" : "rdmsr", access->index, access->value,

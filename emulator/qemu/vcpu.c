@@ -2,32 +2,17 @@
 /* Keeps a CPU's model in step with its translated code, and serves its instructions. */
 #include "vcpu.h"
 
+#include "accel/tcg/internal-common.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
+#include "exec/translation-block.h"
 #include "hw/i386/x86.h"
 #include "qemu/main-loop.h"
-#include "sysemu/cpu-timers.h"
+#include "system/cpu-timers.h"
 #include "target/i386/tcg/helper-tcg.h"
 
-#define FULL_TANK (UINT64_C(1) << 30)
-
-struct device_access device_access_begin(CPUState *cs)
-{
-    const struct device_access access = {qemu_mutex_iothread_locked(), cs->can_do_io};
-
-    if (!access.was_locked)
-        qemu_mutex_lock_iothread();
-    /* -icount allows this for a block's last instruction, and ours always are. */
-    cs->can_do_io = 1;
-    return access;
-}
-
-void device_access_end(CPUState *cs, struct device_access access)
-{
-    cs->can_do_io = access.could_do_io;
-    if (!access.was_locked)
-        qemu_mutex_unlock_iothread();
-}
+#define FULL_TANK  (UINT64_C(1) << 30)
+#define OUR_CFLAGS (WATCH_ALL << CF_WATCH_SHIFT | CF_QUICK_JUMPS | CF_PCREL)
 
 static bool runs_user_code(const CPUX86State *env)
 {
@@ -43,24 +28,36 @@ static bool runs_nmi_handler(const CPUX86State *env)
 static struct pmu *catch_up(CPUX86State *env)
 {
     struct vcpu *vcpu = env->pmu_vcpu;
-    const uint64_t burnt = vcpu->filled - env->pmu_fuel;
 
+    vcpu->work.instructions = (uint64_t)(vcpu->filled - env->pmu_fuel);
+    vcpu->work.branches = env->pmu_branches;
+    pmu_advance(&vcpu->pmu, &vcpu->work);
+    vcpu->work = (struct work){0};
     vcpu->filled = env->pmu_fuel;
-    if (burnt)
-        pmu_advance(&vcpu->pmu, (struct work){burnt % FUEL_BRANCH, burnt / FUEL_BRANCH});
+    env->pmu_branches = 0;
     vcpu->pmu.user = runs_user_code(env);
     vcpu->pmu.in_nmi = runs_nmi_handler(env);
     return &vcpu->pmu;
+}
+
+void vcpu_leave_block(CPUX86State *env)
+{
+    env->pmu_vcpu->due = true;
+    qatomic_set(&env_cpu(env)->neg.icount_decr.u16.high, -1);
 }
 
 /* Follows catch_up. Gives fuel up to the model's next event; true if it has raised an interrupt. */
 static bool refuel(CPUX86State *env)
 {
     struct vcpu *vcpu = env->pmu_vcpu;
-    const struct work horizon = pmu_horizon(&vcpu->pmu);
+    const uint32_t cflags = pmu_watch(&vcpu->pmu) << CF_WATCH_SHIFT;
 
-    env->pmu_fuel = vcpu->filled = MIN(horizon.instructions, FULL_TANK) * FUEL_INSTRUCTION +
-                                   MIN(horizon.branches, FULL_TANK) * FUEL_BRANCH;
+    env->pmu_fuel = vcpu->filled = (int32_t)MIN(pmu_horizon(&vcpu->pmu), FULL_TANK);
+    vcpu->stepping = cflags ? pmu_stepping(&vcpu->pmu) : 0;
+    if (cflags != vcpu->cflags) {
+        vcpu->cflags = cflags;
+        vcpu_leave_block(env);
+    }
     if (!vcpu->pmu.pmi && !vcpu->pmu.nmi)
         return false;
     lapic_signal(env_archcpu(env));
@@ -75,7 +72,9 @@ static void attach_pmu(CPUX86State *env)
     pmu_reset(&vcpu->pmu, &baremeter_config, (unsigned)env_cpu(env)->cpu_index);
     vcpu->x2apic = baremeter_config.x2apic;
     env->pmu_vcpu = vcpu;
-    env->pmu_fuel = env->pmu_refused = 0;
+    env->pmu_fuel = 0;
+    env->pmu_branches = env->pmu_refused = 0;
+    geometry_describe(vcpu, env);
 
     /* QEMU's cache leaves and SYSENTER depend on the vendor. */
     pmu_cpuid(&vcpu->pmu, 0, 0, &vendor);
@@ -84,13 +83,38 @@ static void attach_pmu(CPUX86State *env)
     env->cpuid_vendor3 = vendor.ecx;
 }
 
+void vcpu_free(struct vcpu *vcpu)
+{
+    caches_stop(&vcpu->caches);
+    g_free(vcpu);
+}
+
+/* The models start cold when a counter first needs them, and last while one is programmed. */
+static void start_models(struct vcpu *vcpu)
+{
+    caches_start(&vcpu->caches, &baremeter_config, vcpu->pmu.cpu, CPU_NEXT(first_cpu));
+    memset(&vcpu->predictor, 0, sizeof vcpu->predictor);
+}
+
+/* Blocks know their own addresses, without CF_PCREL, since the models go by them. */
+static bool choose_cflags(CPUState *cs, const struct vcpu *vcpu)
+{
+    const uint32_t ours = vcpu->cflags | (QTAILQ_EMPTY(&cs->breakpoints) ? CF_QUICK_JUMPS : 0);
+    const uint32_t changes = (cs->tcg_cflags & OUR_CFLAGS) ^ ours;
+
+    cs->tcg_cflags ^= changes;
+    if (cs->cflags_next_tb != UINT32_MAX)
+        cs->cflags_next_tb ^= changes;
+    return changes;
+}
+
 /* A block was too long for the fuel left: have the next one end just where that runs out. */
 static void shorten_block(CPUState *cs, CPUX86State *env)
 {
     const uint32_t left = (uint32_t)env->pmu_fuel;
 
     if (icount_enabled())
-        cpu_neg(cs)->icount_decr.u16.low += env->pmu_refused;
+        cs->neg.icount_decr.u16.low += env->pmu_refused;
     if (left && left < env->pmu_refused)
         cs->cflags_next_tb = (curr_cflags(cs) & ~(uint32_t)CF_COUNT_MASK) | left;
     env->pmu_refused = 0;
@@ -98,7 +122,7 @@ static void shorten_block(CPUState *cs, CPUX86State *env)
 
 bool baremeter_poll(CPUState *cs)
 {
-    CPUX86State *env = cs->env_ptr;
+    CPUX86State *env = cpu_env(cs);
 
     if (!baremeter_present)
         return false;
@@ -113,18 +137,27 @@ bool baremeter_poll(CPUState *cs)
         lapic_hand_over(env_archcpu(env));
     }
 
-    const bool empty = (env->pmu_fuel - FUEL_INSTRUCTION - FUEL_BRANCH) & FUEL_SIGNS;
-    if (!empty && vcpu->pmu.user == runs_user_code(env) &&
-        vcpu->pmu.in_nmi == runs_nmi_handler(env))
-        return false;
-    catch_up(env);
-    return refuel(env);
+    bool interrupted = false;
+    if (env->pmu_fuel <= 0 || vcpu->due || vcpu->pmu.user != runs_user_code(env) ||
+        vcpu->pmu.in_nmi != runs_nmi_handler(env)) {
+        catch_up(env);
+        interrupted = refuel(env);
+        vcpu->due = false;
+        if (vcpu->cflags && !vcpu->caches.in_use)
+            start_models(vcpu);
+        else if (!vcpu->cflags && vcpu->caches.in_use && !pmu_needs_models(&vcpu->pmu))
+            caches_stop(&vcpu->caches);
+    }
+    caches_enter_space(&vcpu->caches, env->cr[3]);
+    return choose_cflags(cs, vcpu) || interrupted;
 }
 
 void baremeter_retire(CPUState *cs, bool branch)
 {
-    if (baremeter_present)
-        cs->env_ptr->pmu_fuel -= FUEL_INSTRUCTION + (branch ? FUEL_BRANCH : 0);
+    if (!baremeter_present)
+        return;
+    cpu_env(cs)->pmu_fuel--;
+    cpu_env(cs)->pmu_branches += branch;
 }
 
 void baremeter_halt(CPUState *cs)
@@ -132,16 +165,16 @@ void baremeter_halt(CPUState *cs)
     if (!baremeter_present)
         return;
     baremeter_retire(cs, false);
-    pmu_halt(catch_up(cs->env_ptr));
-    refuel(cs->env_ptr);
+    pmu_halt(catch_up(cpu_env(cs)));
+    refuel(cpu_env(cs));
 }
 
 void baremeter_interrupted(CPUState *cs)
 {
-    if (!baremeter_config.overcount || !cs->env_ptr->pmu_vcpu)
+    if (!baremeter_config.overcount || !cpu_env(cs)->pmu_vcpu)
         return;
-    pmu_interrupted(catch_up(cs->env_ptr));
-    refuel(cs->env_ptr);
+    pmu_interrupted(catch_up(cpu_env(cs)));
+    refuel(cpu_env(cs));
 }
 
 static bool qemu_has_leaf(const CPUX86State *env, uint32_t leaf)
@@ -164,6 +197,8 @@ void baremeter_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf, uint32_t
     leaf = pmu_cpuid_leaf(pmu, leaf);
     if (qemu_has_leaf(env, leaf))
         cpu_x86_cpuid(env, leaf, subleaf, &regs.eax, &regs.ebx, &regs.ecx, &regs.edx);
+    if (leaf == 1) /* the part decides */
+        regs.ecx &= ~CPUID_EXT_X2APIC;
     pmu_cpuid(pmu, leaf, subleaf, &regs);
     *eax = regs.eax;
     *ebx = regs.ebx;
@@ -187,13 +222,10 @@ static void set_edx_eax(CPUX86State *env, uint64_t value)
 /* QEMU has RDTSC, but not the MSR behind it. */
 static enum msr_result tsc_msr(CPUX86State *env, struct msr_access *access)
 {
-    const struct device_access device = device_access_begin(env_cpu(env));
-
     if (access->write)
         env->tsc_offset = access->value - cpu_get_tsc(env);
     else
         access->value = cpu_get_tsc(env) + env->tsc_offset;
-    device_access_end(env_cpu(env), device);
     return MSR_DONE;
 }
 
@@ -202,7 +234,7 @@ bool baremeter_msr(CPUState *cs, bool write, uintptr_t return_address)
     if (!baremeter_present)
         return false;
 
-    CPUX86State *env = cs->env_ptr;
+    CPUX86State *env = cpu_env(cs);
     struct msr_access access = {(uint32_t)env->regs[R_ECX], write, write ? get_edx_eax(env) : 0};
     struct pmu *pmu = catch_up(env);
     enum msr_result result = pmu_msr(pmu, &access);
@@ -214,6 +246,7 @@ bool baremeter_msr(CPUState *cs, bool write, uintptr_t return_address)
     else
         result = lapic_msr(env_archcpu(env), &access);
     refuel(env);
+    env->pmu_vcpu->due |= write && env->pmu_vcpu->caches.in_use; /* they may not be needed now */
 
     if (result == MSR_FAULT)
         raise_exception_err_ra(env, EXCP0D_GPF, 0, return_address);
@@ -224,7 +257,7 @@ bool baremeter_msr(CPUState *cs, bool write, uintptr_t return_address)
 
 void baremeter_absent_msr(CPUState *cs, bool write, uintptr_t return_address)
 {
-    CPUX86State *env = cs->env_ptr;
+    CPUX86State *env = cpu_env(cs);
 
     if (!baremeter_present)
         return;

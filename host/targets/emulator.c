@@ -66,7 +66,7 @@ static bool run(const struct boot *boot, struct capture *capture, struct error *
 static const struct target target = {
     .name = "emulator",
     .argument = "[:PART]",
-    .summary = "QEMU with a model of an x86 PMU: exact instruction counts, on any host",
+    .summary = "QEMU with a model of an x86 PMU: exact counts and simulated misses, on any host",
     .preference = 20,
     .usable = usable,
     .set_up = set_up,

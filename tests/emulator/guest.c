@@ -4,6 +4,7 @@
  *   r MSR, w MSR VALUE, p INDEX, c LEAF SUBLEAF   RDMSR, WRMSR, RDPMC, CPUID
  *   a OFFSET, A OFFSET VALUE                      reads and writes the APIC's memory
  *   b BODY          what counters 0 and 1 count in a body of start.S
+ *   W WALK BYTES STRIDE   the same for a walk of start.S, after two that warm the models up
  *   s MSR VALUE     runs the sled; prints the NMIs taken, and the offset of the last one
  * Numbers on the command line are hexadecimal.
  */
@@ -11,6 +12,8 @@
 #include <stdint.h>
 
 #define APIC_BASE  0xfee00000u
+#define BUFFER     0x400000u
+#define OPCODE_RET 0xc3
 #define PORT_DEBUG 0xe9
 #define PORT_EXIT  0xf4
 
@@ -23,6 +26,9 @@ typedef void code(void);
 code on_protection_fault, on_invalid_opcode, on_breakpoint, on_nmi, sled_start;
 code body_empty, body_loop, body_self_loop, body_rep, body_fault, body_trap, body_device,
     body_patch, body_rdpmc, body_indirect;
+typedef uint32_t walk(uint32_t counter, uint32_t bytes, uint32_t stride);
+walk walk_load, walk_store, walk_modify, walk_straddle, walk_flush, walk_fault, walk_code,
+    walk_pattern, walk_random, walk_targets, walk_detour;
 void sled(uint32_t msr, uint32_t value);
 void guest_main(const struct multiboot_info *info);
 
@@ -114,6 +120,22 @@ static void count_body(uint32_t n)
     print_decimal(count(1, bodies[n]) - count(1, body_empty), "\n");
 }
 
+static void count_walk(uint32_t n)
+{
+    static walk *const walks[] = {walk_load,   walk_store,   walk_modify, walk_straddle,
+                                  walk_flush,  walk_fault,   walk_code,   walk_pattern,
+                                  walk_random, walk_targets, walk_detour};
+    const uint32_t bytes = (uint32_t)next_number(), stride = (uint32_t)next_number();
+    uint32_t counts[4];
+
+    for (uint32_t at = 0; walks[n] == walk_code && at < bytes; at += stride)
+        *(volatile uint8_t *)(BUFFER + at) = OPCODE_RET;
+    for (uint32_t pass = 0; pass < 4; pass++)
+        counts[pass] = walks[n](pass % 2, bytes, stride);
+    print_decimal(counts[2], " ");
+    print_decimal(counts[3], "\n");
+}
+
 static void run_sled(uint32_t msr)
 {
     const uint32_t value = (uint32_t)next_number();
@@ -174,6 +196,8 @@ void guest_main(const struct multiboot_info *info)
         const uint32_t operand = (uint32_t)next_number();
         if (command == 'b')
             count_body(operand);
+        else if (command == 'W')
+            count_walk(operand);
         else if (command == 's')
             run_sled(operand);
         else if (command == 'c')

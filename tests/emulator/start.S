@@ -2,6 +2,7 @@
 
 #define MULTIBOOT_MAGIC 0x1badb002
 #define APIC_VERSION    0xfee00030
+#define BUFFER          0x400000 /* as in guest.c */
 
         .text
         .align 4
@@ -102,6 +103,93 @@ body_\name:
         lcall $8, $3f
 2:      ret
 3:      lret
+
+/*
+ * walk_NAME(counter, bytes, stride) does something at each stride of a buffer, with the offset in
+ * EBX, and returns what the counter counted meanwhile. The loop itself touches no memory.
+ */
+        .macro walk name
+        .globl walk_\name
+        .balign 64
+walk_\name:
+        pusha
+        mov 36(%esp), %ecx
+        mov 40(%esp), %esi
+        mov 44(%esp), %edi
+        xor %ebx, %ebx
+        rdpmc
+        mov %eax, %ebp
+9:
+        .endm
+
+        .macro walked
+        add %edi, %ebx
+        cmp %esi, %ebx
+        jb 9b
+        rdpmc
+        sub %ebp, %eax
+        mov %eax, 28(%esp)
+        popa
+        ret
+        .endm
+
+        walk load
+        mov BUFFER(%ebx), %edx
+        walked
+
+        walk store
+        mov %edx, BUFFER(%ebx)
+        walked
+
+        walk modify
+        incl BUFFER(%ebx)
+        walked
+
+        walk straddle
+        mov BUFFER + 62(%ebx), %edx
+        walked
+
+        walk flush
+        clflush BUFFER(%ebx)
+        mov BUFFER(%ebx), %edx
+        walked
+
+        walk fault              /* the load retires in the block that the load of FS leaves */
+        mov $0xfff8, %eax
+        mov BUFFER(%ebx), %edx
+        mov %eax, %fs
+        walked
+
+        walk code               /* the guest has filled the buffer with RETs */
+        lea BUFFER(%ebx), %edx
+        call *%edx
+        walked
+
+        walk pattern            /* taken twice, then not taken twice */
+        test $2, %ebx
+        jz 1f
+1:      walked
+
+        walk random
+        imul $1664525, %eax
+        add $1013904223, %eax
+        js 1f
+1:      walked
+
+        walk targets            /* an indirect call to each of two functions in turn */
+        mov %ebx, %edx
+        and $1, %edx
+        add $two_returns, %edx
+        call *%edx
+        walked
+two_returns:
+        ret
+        ret
+
+        walk detour             /* a return to where no call came from */
+        push $1f
+        ret
+1:      walked
 
 /* sled(msr, value) writes the MSR, then runs NOPs with a jump after every seventh. */
         .globl sled, sled_start

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Two tables for directions and two for targets, as in a TAGE predictor with one history length. */
+#include "predictor.h"
+
+#define HISTORY_MASK 0xffff   /* 16 directions */
+#define PATH_MASK    0xffffff /* 3 targets */
+
+/* A direction is a two-bit counter: 2 and 3 mean taken. */
+static inline uint8_t trained(uint8_t direction, bool taken)
+{
+    static const uint8_t next[2][4] = {{0, 0, 1, 2}, {1, 2, 3, 3}};
+
+    return next[taken][direction];
+}
+
+/* Indices and tags come from the top, where every bit of the input has a say. */
+static inline uint64_t mixed(uint64_t address, uint64_t history)
+{
+    return (address ^ history << 28) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+inline __attribute__((always_inline)) bool predict_direction(struct predictor *predictor,
+                                                             uint64_t address, bool taken)
+{
+    const uint64_t hash = mixed(address, predictor->history & HISTORY_MASK);
+    const uint8_t tag = (uint8_t)(hash >> (56 - PREDICTOR_BITS)) | 1;
+    struct history_entry *entry = &predictor->directions_by_history[hash >> (64 - PREDICTOR_BITS)];
+    uint8_t *plain = &predictor->directions[address % (1 << PREDICTOR_BITS)];
+    const bool known = entry->tag == tag;
+    uint8_t *direction = known ? &entry->direction : plain;
+    const bool missed = *direction >> 1 != taken;
+
+    *direction = trained(*direction, taken);
+    if (missed && !known)
+        *entry = (struct history_entry){tag, taken ? 2 : 1};
+    predictor->history = predictor->history << 1 | taken;
+    return missed;
+}
+
+bool predict_target(struct predictor *predictor, uint64_t address, uint64_t target)
+{
+    const uint64_t hash = mixed(address, predictor->path & PATH_MASK);
+    const uint32_t tag = (uint32_t)(hash >> 32) | 1;
+    struct path_entry *entry = &predictor->targets_by_path[hash >> (64 - TARGET_BITS)];
+    uint32_t *plain = &predictor->targets[mixed(address, 0) >> (64 - TARGET_BITS)];
+    const bool missed = (entry->tag == tag ? entry->target : *plain) != (uint32_t)target;
+
+    if (missed)
+        *entry = (struct path_entry){tag, (uint32_t)target};
+    *plain = (uint32_t)target;
+    predictor->path = predictor->path << 8 | mixed(target, 0) >> 56;
+    return missed;
+}
+
+/* The stack is a ring, so a deep recursion overwrites its oldest entries. */
+void predict_call(struct predictor *predictor, uint64_t return_address)
+{
+    predictor->returns[predictor->depth++ % RETURN_STACK_DEPTH] = return_address;
+}
+
+bool predict_return(struct predictor *predictor, uint64_t target)
+{
+    return predictor->returns[--predictor->depth % RETURN_STACK_DEPTH] != target;
+}
