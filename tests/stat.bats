@@ -202,3 +202,17 @@ other	$(((INSTRUCTIONS - BRANCHES) * 2 + 1)).000000	0	emulated"
         "CPU0=200045 CPU1=<not supported> CPU2=400012 CPU3=<not supported>"
     holds "$(records result 'select(has("cpu") | not).values[0].unsupported')" "another type of core"
 }
+
+@test "stat: on Linux the software events are counted, in all and by intervals" {
+    run -0 baremeter stat --target linux -j "$LOOP"
+    [[ $output != *"Linux does not allow"* ]] || skip "this user may not call perf_event_open"
+    same "$(records result '.values[0] | .value > 1e5 and .source == "timer"')" true
+    same "$(records result '.values[3] | .value > 0 and .value < 100 and .source == "kernel"')" true
+
+    printf '#include <unistd.h>\nint main(void) { return usleep(50000); }\n' >nap.c
+    run -0 baremeter stat --target linux -I 10 -x, -e duration_time,page-faults nap.c
+    same "$(records interval '.values[1].value' | jq -s 'length > 1, add')" \
+        "true
+$(records result '.values[1].value')"
+    grep -E '^ +0\.[0-9]{9},[0-9]+,,page-faults,' <<<"$output"
+}

@@ -18,6 +18,15 @@ static void print_counts(struct view *view)
     json_decref(results);
 }
 
-static const struct host_command stat_command = {.name = "stat", .finish = print_counts};
+static void print_interval(struct view *view, const char *type, json_t *record)
+{
+    if (strcmp(type, "interval") != 0)
+        return;
+    fflush(stdout);
+    stat_print_interval(view->job, record, stderr);
+}
+
+static const struct host_command stat_command = {
+    .name = "stat", .record = print_interval, .finish = print_counts};
 
 HOST_COMMAND(stat_command);

@@ -6,6 +6,7 @@
 #include "host/plan/paths.h"
 #include "host/session/process.h"
 #include "host/session/target.h"
+#include "lib/commands/stat.h"
 #include "lib/job/options.h"
 
 static bool usable(const struct boot *boot, struct error *why)
@@ -19,9 +20,9 @@ static bool usable(const struct boot *boot, struct error *why)
         return fail(why, "--cpus and --memory size a virtual machine; --target linux uses this "
                          "one's, and taskset limits its CPUs");
     for (guint i = 0; boot->plan && i < boot->plan->jobs->len; i++) {
-        const char *name = g_array_index(boot->plan->jobs, struct plan_job, i).job->command->name;
-        if (!strcmp(name, "stat") || !strcmp(name, "record"))
-            return fail(why, "--target linux is for bench and nanobench: use perf %s there", name);
+        const struct job *job = g_array_index(boot->plan->jobs, struct plan_job, i).job;
+        if (!strcmp(job->command->name, "stat") && job_has(job, &stat_options.per_cpu))
+            return fail(why, "--target linux counts over all CPUs: leave out --per-cpu");
     }
     return true;
 }
@@ -41,7 +42,7 @@ static bool run(const struct boot *boot, struct capture *capture, struct error *
 
 static const struct target target = {
     .name = "linux",
-    .summary = "this machine's Linux, for bench and nanobench: real timings, ring 3 only",
+    .summary = "this machine's Linux: real timings, with the OS in the way; ring 3 only",
     .usable = usable,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "lib/bench/sweep.h"
 #include "lib/commands/bench.h"
 #include "lib/commands/event_options.h"
+#include "lib/commands/topdown.h"
 #include "lib/job/options.h"
 
 #define MAX_PASSES 1000
@@ -50,7 +51,8 @@ static const struct command bench = {
     .example = "bench --target linux 'insn/imul*' mem/latency",
     .flags = COMMAND_JOB,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(bench_options.rows, event_file_options.rows, task_options.rows),
+    .options = OPTION_TABLES(bench_options.rows, topdown_options.rows, event_file_options.rows,
+                             task_options.rows),
     .check = check,
 };
 

@@ -1,8 +1,10 @@
 #include "lib/commands/stat.h"
 #include "lib/commands/event_options.h"
+#include "lib/commands/topdown.h"
 #include "lib/job/options.h"
 
-#define MAX_REPEATS 100000
+#define MAX_REPEATS     100000
+#define MAX_INTERVAL_MS 86400000
 
 const union stat_options stat_options = {
     .event = {"event", 'e', OPTION_TEXT, "EVENTS", "events to count, by comma; may be repeated", 0,
@@ -15,6 +17,9 @@ const union stat_options stat_options = {
     .metric = {"metric", 0, OPTION_TEXT, "NAME=EXPR", "derive a value with + - * / and ( )", 0, 0},
     .per_cpu = {"per-cpu", 0, OPTION_FLAG, NULL, "show the counts of each CPU that a thread ran on",
                 0, 0},
+    .interval_print = {"interval-print", 'I', OPTION_NUMBER, "MS",
+                       "show the counts of every MS milliseconds, in place of the totals", 1,
+                       MAX_INTERVAL_MS},
     .detailed = {"detailed", 'd', OPTION_FLAG, NULL,
                  "add the data caches; -dd also the instruction cache and TLBs", 0, 0},
 };
@@ -23,6 +28,9 @@ static bool check(const struct job *job, struct error *err)
 {
     if (job_has(job, &stat_options.json) && job_has(job, &stat_options.field_separator))
         return fail(err, "-x and -j are two forms of output: choose one");
+    if (job_has(job, &stat_options.interval_print) &&
+        (job_has(job, &stat_options.per_cpu) || job_number(job, &stat_options.repeat, 1) > 1))
+        return fail(err, "-I follows one run over all its CPUs: leave out -r and --per-cpu");
     return *job_text(job, &stat_options.field_separator, ",") ||
            fail(err, "-x needs a separator, such as ','");
 }
@@ -37,8 +45,8 @@ static const struct command stat = {
     .flags = COMMAND_JOB | COMMAND_PROGRAM,
     .min_operands = 1,
     .max_operands = ANY_OPERANDS,
-    .options = OPTION_TABLES(stat_options.rows, event_file_options.rows, program_options.rows,
-                             task_options.rows),
+    .options = OPTION_TABLES(stat_options.rows, topdown_options.rows, event_file_options.rows,
+                             program_options.rows, task_options.rows),
     .check = check,
 };
 

@@ -5,11 +5,10 @@
 
 #include "lib/events/events.h"
 
-#define EVENT_BOTH_RINGS   (ABI_COUNT_USER | ABI_COUNT_KERNEL)
-#define EVENT_NO_METRICS   "this CPU has no top-down metrics register"
-#define EVENT_FIRST_METRIC 48 /* the slot of the first field of that register */
-#define EVENT_METRICS      8
-#define EVENT_LETTERS      "ukhpPGHSDIWebRX" /* perf's modifiers */
+#define EVENT_BOTH_RINGS (ABI_COUNT_USER | ABI_COUNT_KERNEL)
+#define EVENT_NO_METRICS "this CPU has no top-down metrics register"
+#define EVENT_METRICS    8
+#define EVENT_LETTERS    "ukhpPGHSDIWebRX" /* perf's modifiers */
 
 /* These are plain tables, so every build holds those of every architecture. */
 struct event_arch {

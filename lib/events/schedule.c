@@ -160,7 +160,7 @@ static void refuse_homeless(struct event *event, uint64_t free_slots)
         event_refuse(event, "it has no counter: stat counts it, over a whole program");
     else if (event->wide)
         event_refuse(event, "it needs an even counter and the next, and no such pair is free");
-    else if (event->slots >> EVENT_FIRST_METRIC)
+    else if (event->slots >> ABI_SLOT_METRIC)
         event_refuse(event, EVENT_NO_METRICS);
     else if (event->slots && !general)
         event_refuse(event, "it needs fixed counter %u, which is absent or in use",
@@ -176,7 +176,7 @@ static void refuse_homeless(struct event *event, uint64_t free_slots)
 static bool refuse_group(const struct event_list *list, size_t first, size_t end,
                          uint64_t free_slots, struct error *err)
 {
-    uint64_t fixed = free_slots & ~EVENT_GENERAL_SLOTS & (EVENT_SLOT(EVENT_FIRST_METRIC) - 1);
+    uint64_t fixed = free_slots & ~EVENT_GENERAL_SLOTS & (EVENT_SLOT(ABI_SLOT_METRIC) - 1);
     return fail(err,
                 "the group of %zu events that begins with '%s' cannot be counted at once: "
                 "%d general and %d fixed counters are free, and some events fit only certain "

@@ -23,6 +23,7 @@ struct row {
     double spread; /* percent; NaN if it has none */
     bool node_wide;
     json_int_t cpu; /* -1 for all */
+    double time;    /* with -I: the seconds at the end of its interval; else NaN */
     json_int_t ns;  /* how long it was counted */
     double ratio;   /* NaN if it has none */
     bool ratio_is_percent;
@@ -116,6 +117,7 @@ static struct row make_row(const json_t *result, const json_t *value)
         .spread = spread_of(value),
         .node_wide = log_get_flag(value, "node_wide"),
         .cpu = cpu ? json_integer_value(cpu) : -1,
+        .time = json_object_get(result, "ns") ? log_get_number(result, "ns") / 1e9 : NAN,
         .ratio = NAN,
     };
     set_figure(&row, value);
@@ -138,6 +140,8 @@ static void print_number(const struct row *row, FILE *out)
 
 static void print_cells(const struct row *row, FILE *out)
 {
+    if (!isnan(row->time))
+        fprintf(out, "%16.9f ", row->time);
     if (row->cpu >= 0)
         fprintf(out, "CPU%-4lld", row->cpu);
     if (row->unsupported) {
@@ -184,6 +188,8 @@ static void print_field(const char *text, const char *separator, FILE *out)
 
 static void print_separated_row(const struct row *row, const char *separator, FILE *out)
 {
+    if (!isnan(row->time))
+        fprintf(out, "%16.9f%s", row->time, separator);
     if (row->cpu >= 0)
         fprintf(out, "CPU%lld%s", row->cpu, separator);
     if (row->unsupported)
@@ -207,8 +213,9 @@ static void print_json_row(const struct row *row, const char *separator, FILE *o
 {
     (void)separator;
     json_t *object = json_pack(
-        "{s:o*, s:o, s:s, s:s, s:o*, s:I, s:f, s:o*, s:s*, s:s*, s:o*, s:s*}", "cpu",
-        row->cpu >= 0 ? json_sprintf("%lld", row->cpu) : NULL, "counter-value",
+        "{s:o*, s:o*, s:o, s:s, s:s, s:o*, s:I, s:f, s:o*, s:s*, s:s*, s:o*, s:s*}", "interval",
+        json_real(row->time), "cpu", row->cpu >= 0 ? json_sprintf("%lld", row->cpu) : NULL,
+        "counter-value",
         row->unsupported ? json_string(NOT_SUPPORTED)
                          : json_sprintf("%.*f", MAX(row->decimals, 6), row->number),
         "unit", row->unit, "event", row->name, "variance", json_real(row->spread), "event-runtime",
@@ -265,20 +272,39 @@ static void print_table(const json_t *results, const json_t *total, FILE *out)
     fputc('\n', out);
 }
 
+/* In the form that the job's options choose. */
+static void print_result(const struct job *job, const json_t *result, FILE *out)
+{
+    const char *separator = job_text(job, &stat_options.field_separator, NULL);
+    if (separator)
+        print_rows(result, print_separated_row, strcmp(separator, "\\t") ? separator : "\t", out);
+    else
+        print_rows(result, job_has(job, &stat_options.json) ? print_json_row : print_table_row,
+                   NULL, out);
+}
+
+static bool wants_table(const struct job *job)
+{
+    return !job_has(job, &stat_options.field_separator) && !job_has(job, &stat_options.json);
+}
+
+void stat_print_interval(const struct job *job, const json_t *interval, FILE *out)
+{
+    if (wants_table(job) && log_get_flag(interval, "first"))
+        fprintf(out, "#%15s %18s unit events\n", "time", "counts");
+    print_result(job, interval, out);
+}
+
 /* The totals come last, after any of single CPUs. */
 void stat_print(const struct job *job, const json_t *results, FILE *out)
 {
-    size_t count = json_array_size(results);
-    if (!count)
+    const size_t count = json_array_size(results);
+    if (!count || job_has(job, &stat_options.interval_print))
         return;
-    const char *separator = job_text(job, &stat_options.field_separator, NULL);
-    if (!separator && !job_has(job, &stat_options.json)) {
+    if (wants_table(job)) {
         print_table(results, json_array_get(results, count - 1), out);
         return;
     }
-    if (separator && strcmp(separator, "\\t") == 0)
-        separator = "\t";
     for (size_t i = 0; i < count - (count > 1); i++)
-        print_rows(json_array_get(results, i), separator ? print_separated_row : print_json_row,
-                   separator, out);
+        print_result(job, json_array_get(results, i), out);
 }

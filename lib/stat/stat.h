@@ -22,3 +22,6 @@ void stat_add_ratios(json_t *values, const struct event_list *events);
 
 /* Prints the job's `result` records of kind "stat", in the form that its options choose. */
 void stat_print(const struct job *job, const json_t *results, FILE *out);
+
+/* Likewise for an `interval` record. With -I, stat_print() leaves the totals out. */
+void stat_print_interval(const struct job *job, const json_t *interval, FILE *out);

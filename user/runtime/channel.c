@@ -5,6 +5,17 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "lib/base/executable.h"
+
+/* Tells `stat` that this program wants counters of its own. */
+static const struct {
+    Elf64_Nhdr header;
+    char name[(sizeof EXECUTABLE_NOTE_NAME + 3) / 4 * 4];
+} note __attribute__((used, section(".note.baremeter"), aligned(4))) = {
+    {sizeof EXECUTABLE_NOTE_NAME, 0, EXECUTABLE_NOTE_LIBRARY},
+    EXECUTABLE_NOTE_NAME,
+};
+
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t greeted = PTHREAD_ONCE_INIT;
 static int descriptor = -1;

@@ -34,7 +34,12 @@ struct bmrt_counter {
     int descriptor;
     uint64_t mask; /* differences of readings are right in these bits */
     struct perf_event_mmap_page *page;
-    uint64_t overflows; /* Linux alone: those that an endpoint has been given, or told of */
+
+    /* Linux alone. It stops an event that samples too fast, so a second one does the sampling. */
+    int sampler;
+    struct perf_event_mmap_page *ring; /* the sampler's; NULL if there is none */
+    bool throttled;
+    uint64_t overflows; /* those that an endpoint has been given, or told of */
 };
 
 /* True on our kernel, where it also gives this thread's CPU. Either pointer may be NULL. */
@@ -62,8 +67,6 @@ void bmrt_perf_disown(struct bmrt_counter *counter);
 
 #define BMRT_PERF_USER_ONLY                                                                        \
     "Linux does not allow counting its kernel: see kernel.perf_event_paranoid"
-#define BMRT_PERF_LOST                                                                             \
-    "Linux did not count it all the time: no counter was free, or the core was an efficient one"
 
 /* An event is enabled, but does not run, on a type of core that its PMU does not cover. This much
  * of that is put down to Linux's bookkeeping. */

@@ -80,14 +80,14 @@ static const void *perf_word(const struct perf_event_mmap_page *page, uint64_t a
 
 void bmrt_endpoint_fill(struct baremeter_endpoint *endpoint, struct bmrt_counter *counter)
 {
-    if (counter->access != BMRT_PERF)
+    if (!counter->ring)
         return;
     struct abi_sample sample;
     char name[16] = "";
     prctl(PR_GET_NAME, name);
     memcpy(sample.task, name, sizeof sample.task);
 
-    struct perf_event_mmap_page *page = counter->page;
+    struct perf_event_mmap_page *page = counter->ring;
     uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
     const bool full = head - page->data_tail + PERF_RING_SLACK_BYTES > page->data_size;
     for (uint64_t at = page->data_tail; at < head;) {
@@ -97,10 +97,13 @@ void bmrt_endpoint_fill(struct baremeter_endpoint *endpoint, struct bmrt_counter
             put_sample(endpoint, &sample);
             counter->overflows++;
         }
+        counter->throttled |= header->type == PERF_RECORD_THROTTLE;
         at += header->size;
     }
-    /* Linux tells of a loss only with its next sample, which may never come. */
-    const uint64_t due = full ? bmrt_counter_read(counter) / counter->setting.period : 0;
+    /* Linux tells of a loss only with its next sample, which may never come, and not at all of
+     * what it missed while it throttled. */
+    const uint64_t due =
+        full || counter->throttled ? bmrt_counter_read(counter) / counter->setting.period : 0;
     if (due > counter->overflows) {
         ring_at(endpoint, 0)->lost += due - counter->overflows;
         counter->overflows = due;

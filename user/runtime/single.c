@@ -131,6 +131,8 @@ int baremeter_counter_stop(unsigned counter)
     struct single *single = &singles[counter];
     single->offset += bmrt_counter_total(open);
     single->has_value = !open->lost;
+    if (open->ring)
+        ioctl(open->sampler, PERF_EVENT_IOC_DISABLE, 0);
     if (open->access == BMRT_PERF)
         ioctl(open->descriptor, PERF_EVENT_IOC_DISABLE, 0);
     if (single->endpoint)

@@ -168,7 +168,7 @@ static uint64_t intel_slots(enum core core, struct event *event)
         else if (event->select & ~SELECT_CODE)
             event_refuse(event, "a fixed counter takes no c, i, e or t");
         if (metric)
-            return EVENT_SLOT(EVENT_FIRST_METRIC + umask - FIRST_METRIC);
+            return EVENT_SLOT(ABI_SLOT_METRIC + umask - FIRST_METRIC);
         return umask > FIXED_COUNT ? 0 : FIXED(umask - 1);
     }
     if (event->select & SELECT_IN_TX_CP)

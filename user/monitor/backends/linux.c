@@ -1,4 +1,4 @@
-/* Started as `monitor COMMAND_LINE MODULE...`. Tasks open their own counters. */
+/* Started as `monitor COMMAND_LINE MODULE...`. */
 #include "user/monitor/backends/linux.h"
 
 #include <fcntl.h>
@@ -9,9 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define NO_COUNTERS                                                                                \
-    "--target linux is for bench and nanobench: to count or sample a whole program there, use "    \
-    "perf"
+#include "user/monitor/core/monitor.h"
 
 static struct abi_bytes map_module(const char *path)
 {
@@ -38,30 +36,9 @@ static bool open_linux(char **argv, struct abi_machine *machine)
     return true;
 }
 
-static bool counter_start(struct abi_counter *counter, struct error *err)
+static uint64_t task_cpu(uint32_t cpu)
 {
-    (void)counter;
-    return fail(err, NO_COUNTERS);
-}
-
-static bool counter_read(uint32_t slot, uint64_t cpu, struct abi_count *count, struct error *err)
-{
-    (void)slot;
-    (void)cpu;
-    *count = (struct abi_count){0};
-    return fail(err, NO_COUNTERS);
-}
-
-static bool endpoint_create(struct abi_endpoint *endpoint, uint32_t *id, struct error *err)
-{
-    (void)endpoint;
-    *id = 0;
-    return fail(err, NO_COUNTERS);
-}
-
-static void nothing_to_free(uint32_t id)
-{
-    (void)id;
+    return monitor.cpus[cpu].hardware_id;
 }
 
 static size_t console_read(void *bytes, size_t size, uint64_t timeout_ns)
@@ -88,13 +65,21 @@ static const struct backend linux_backend = {
     .spawn = linux_spawn,
     .run = linux_run,
     .reap = linux_reap,
-    .counter_start = counter_start,
-    .counter_stop = nothing_to_free,
-    .counter_read = counter_read,
-    .endpoint_create = endpoint_create,
-    .endpoint_destroy = nothing_to_free,
+    .counter_start = linux_counter_start,
+    .counter_stop = linux_counter_stop,
+    .counter_read = linux_counter_read,
+    .endpoint_create = linux_endpoint_create,
+    .endpoint_destroy = linux_endpoint_destroy,
     .console_read = console_read,
     .power = power,
+    .host = "Linux",
+    .shares_cpus = true,
+    .asks_blindly = true,
+    .task_cpu = task_cpu,
+    .software_start = linux_software_start,
+    .software_read = linux_software_read,
+    .name_program = linux_name_program,
+    .mapped = linux_mapped,
 };
 
 BACKEND(linux_backend);

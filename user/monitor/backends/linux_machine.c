@@ -65,19 +65,6 @@ static uint32_t number_in(const char *text)
     return (uint32_t)strtoul(text, NULL, 0);
 }
 
-/* Where `cpu` stands in a list such as "0-3,8"; -1 if it does not. */
-static int place_in(const char *list, int cpu)
-{
-    long before = 0;
-    for (char *end; *list; list = end + (*end != '\0')) {
-        long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-        if (first <= cpu && cpu <= last)
-            return (int)(before + cpu - first);
-        before += last - first + 1;
-    }
-    return -1;
-}
-
 /* Of several tries, the one that an interrupt is least likely to have split. */
 static void read_clocks(uint64_t *ticks, uint64_t *ns)
 {
@@ -144,36 +131,33 @@ void linux_describe(struct abi_machine *machine)
     };
 }
 
+/* Linux chooses the real counters, so the slots only say how many there are. */
+static void describe_own_pmu(struct abi_pmu *pmu)
+{
+    const unsigned counters = bmrt_perf_counters();
+    pmu->slots = (EVENT_SLOT(counters) - 1) | EVENT_SLOT(ABI_SLOT_TIMER);
+    if (!counters) {
+        snprintf(pmu->why_not, sizeof pmu->why_not, "%s", baremeter_error());
+        return;
+    }
+    pmu->slots |= bmrt_perf_has_reference() ? EVENT_SLOT(BMRT_REFERENCE_SLOT) : 0;
+    pmu->source = ABI_SOURCE_HARDWARE;
+    pmu->width_bits = 64;
+    snprintf(pmu->name, sizeof pmu->name, "perf_event");
+}
+
 /* The trial runs on that CPU, since this process may be on a core of another type just now. */
-static unsigned count_counters(const struct abi_cpu *cpu)
+static void describe_pmu(struct abi_cpu *cpu)
 {
     cpu_set_t all, only;
     CPU_ZERO(&only);
     CPU_SET(cpu->hardware_id, &only);
-    const bool moved = cpu->core_type && sched_getaffinity(0, sizeof all, &all) == 0 &&
+    const bool moved = bmrt_perf_pmu((int)cpu->hardware_id) &&
+                       sched_getaffinity(0, sizeof all, &all) == 0 &&
                        sched_setaffinity(0, sizeof only, &only) == 0;
-    const unsigned counters = bmrt_perf_counters();
+    describe_own_pmu(&cpu->pmu);
     if (moved)
         sched_setaffinity(0, sizeof all, &all);
-    return counters;
-}
-
-/* Linux chooses the real counters, so the slots only say how many there are. */
-static void describe_pmu(struct abi_cpu *cpu)
-{
-    struct abi_pmu *pmu = &cpu->pmu;
-    unsigned counters = cpu->core_type == EVENT_EFFICIENT_CORE ? 0 : count_counters(cpu);
-    pmu->slots = ((UINT64_C(1) << counters) - 1) | UINT64_C(1) << ABI_SLOT_TIMER;
-    if (counters) {
-        pmu->source = ABI_SOURCE_HARDWARE;
-        pmu->width_bits = 64;
-        snprintf(pmu->name, sizeof pmu->name, "perf_event");
-    } else {
-        snprintf(pmu->why_not, sizeof pmu->why_not, "%s",
-                 cpu->core_type == EVENT_EFFICIENT_CORE
-                     ? "on Linux, only performance cores are counted"
-                     : baremeter_error());
-    }
 }
 
 /* Linux gives the register itself where the CPU is named by one. */
@@ -202,7 +186,8 @@ bool linux_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err)
         common.model = number_in(cpu_info("model"));
         common.stepping = number_in(cpu_info("stepping"));
     }
-    int id = allowed[number], sibling = place_in(cpu_file(id, "topology/thread_siblings_list"), id);
+    int id = allowed[number],
+        sibling = bmrt_place_in(cpu_file(id, "topology/thread_siblings_list"), id);
     *cpu = common;
     read_main_id(id, cpu);
     cpu->hardware_id = (uint64_t)id;
@@ -212,7 +197,7 @@ bool linux_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err)
     const char *efficient = look_up("/sys/devices/cpu_atom/cpus", NULL);
     if (*efficient)
         cpu->core_type =
-            place_in(efficient, id) >= 0 ? EVENT_EFFICIENT_CORE : EVENT_PERFORMANCE_CORE;
+            bmrt_place_in(efficient, id) >= 0 ? EVENT_EFFICIENT_CORE : EVENT_PERFORMANCE_CORE;
     describe_pmu(cpu);
     return true;
 }

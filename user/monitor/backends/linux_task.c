@@ -1,12 +1,14 @@
-/* A task is a pinned child process. It opens the user's files where they are. */
+/* A task is a child process. It opens the user's files where they are. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -19,25 +21,38 @@
 #include "baremeter.h"
 #include "lib/base/alloc.h"
 #include "user/monitor/backends/linux.h"
+#include "user/monitor/core/monitor.h"
+#include "user/runtime/perf_counters.h"
 
-#define STREAMS   3 /* in the order of enum abi_stream */
-#define CHANNEL   (ABI_CHANNEL - ABI_STDOUT)
-#define NO_EXEC   126
-#define NS_PER_MS 1000000
+#define STREAMS    3 /* in the order of enum abi_stream */
+#define CHANNEL    (ABI_CHANNEL - ABI_STDOUT)
+#define NO_EXEC    126
+#define NS_PER_MS  1000000
+#define SAMPLES_NS (10 * NS_PER_MS) /* between looks at perf's rings */
+
+/* What the child waits for. */
+struct go {
+    bool spreads;
+    char path[PATH_MAX]; /* or empty */
+};
 
 static struct {
+    struct go go;
     struct abi_spawn spawn;
     pid_t pid;                      /* 0 once it has been waited for */
+    pid_t id;                       /* stays */
     struct pollfd fds[STREAMS + 1]; /* the streams, then SIGCHLD's */
     bool started, timed_out;
+    char name[ABI_THREAD_NAME_BYTES];
     int status;
-    uint64_t ran_ns, ran_ticks, timeout_ip;
-    struct abi_run fault; /* of the latest signal */
+    uint64_t ran_ns, timeout_ip;
+    uint64_t start_ns, start_ticks, last_ns, last_ticks; /* it runs on while the monitor works */
+    struct abi_run fault;                                /* of the latest signal */
 } child;
 
 static int memory_file(struct abi_bytes data)
 {
-    int file = memfd_create("task", MFD_CLOEXEC);
+    int file = memfd_create(LINUX_MEMORY_FILE, MFD_CLOEXEC);
     for (uint64_t done = 0; file >= 0 && done < data.size;) {
         ssize_t put = pwrite(file, (char *)data.address + done, data.size - done, (off_t)done);
         if (put < 0)
@@ -57,8 +72,50 @@ static char **split_strings(struct abi_bytes strings)
     return list;
 }
 
-/* In the child. It stays parked until the monitor sends it a byte. */
-static _Noreturn void become_task(const struct abi_spawn *spawn, size_t cpu, const int *ends)
+void linux_name_program(const char *name, const char *path)
+{
+    snprintf(child.name, sizeof child.name, "%s", name);
+    snprintf(child.go.path, sizeof child.go.path, "%s", path ?: "");
+}
+
+int linux_task_id(void)
+{
+    return child.id;
+}
+
+int linux_task_cpu(void)
+{
+    return (int)monitor.cpus[child.spawn.cpu].hardware_id;
+}
+
+const char *linux_task_name(void)
+{
+    return child.name;
+}
+
+void linux_let_spread(void)
+{
+    child.go.spreads = true;
+}
+
+bool linux_may_spread_to(uint32_t cpu)
+{
+    return bmrt_perf_pmu((int)monitor.cpus[cpu].hardware_id) == bmrt_perf_pmu(linux_task_cpu());
+}
+
+static bool spread(void)
+{
+    cpu_set_t alike;
+    CPU_ZERO(&alike);
+    for (uint32_t cpu = 0; cpu < monitor.machine.cpu_count; cpu++)
+        if (linux_may_spread_to(cpu))
+            CPU_SET(monitor.cpus[cpu].hardware_id, &alike);
+    return sched_setaffinity(0, sizeof alike, &alike) == 0;
+}
+
+/* In the child. It stays parked until the monitor lets it go. */
+static _Noreturn void become_task(const struct abi_spawn *spawn, size_t cpu, const int *ends,
+                                  int program)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* The same addresses each time, as on our kernel; alignment changes timings. */
@@ -71,13 +128,14 @@ static _Noreturn void become_task(const struct abi_spawn *spawn, size_t cpu, con
     CPU_ZERO(&only);
     CPU_SET(cpu, &only);
 
-    int program = memory_file(spawn->executable);
-    char go;
+    struct go go;
     if (dup2(ends[0], STDOUT_FILENO) >= 0 && dup2(ends[1], STDERR_FILENO) >= 0 &&
-        dup2(ends[CHANNEL], ABI_CHANNEL_FD) >= 0 && program >= 0 &&
-        dup2(memory_file(spawn->input), STDIN_FILENO) >= 0 && read(ABI_CHANNEL_FD, &go, 1) == 1 &&
-        sched_setaffinity(0, sizeof only, &only) == 0)
-        fexecve(program, split_strings(spawn->arguments), split_strings(spawn->environment));
+        dup2(ends[CHANNEL], ABI_CHANNEL_FD) >= 0 &&
+        dup2(memory_file(spawn->input), STDIN_FILENO) >= 0 &&
+        recv(ABI_CHANNEL_FD, &go, sizeof go, MSG_WAITALL) == sizeof go &&
+        sched_setaffinity(0, sizeof only, &only) == 0 && (!go.spreads || spread()))
+        execveat(program, go.path, split_strings(spawn->arguments),
+                 split_strings(spawn->environment), AT_EMPTY_PATH);
     dprintf(STDERR_FILENO, "Linux cannot start the task: %s\n", strerror(errno));
     _exit(NO_EXEC);
 }
@@ -113,18 +171,20 @@ bool linux_spawn(struct abi_spawn *spawn, struct error *err)
     child.spawn = *spawn;
 
     int ends[STREAMS];
-    pid_t pid = open_streams(ends) ? fork() : -1;
+    const int program = memory_file(spawn->executable);
+    pid_t pid = open_streams(ends) && program >= 0 ? fork() : -1;
     if (pid == 0)
-        become_task(spawn, cpu.hardware_id, ends);
+        become_task(spawn, cpu.hardware_id, ends, program);
     if (pid < 0)
         fail(err, "Linux cannot start a process: %s", strerror(errno));
+    close(program);
     for (size_t i = 0; i < STREAMS; i++)
         close(ends[i]);
     if (pid < 0) {
         linux_reap();
         return false;
     }
-    child.pid = pid;
+    child.pid = child.id = pid;
     /* Only to learn where a fault was. Where tracing is forbidden, its signal alone is known. */
     ptrace(PTRACE_SEIZE, pid, NULL, NULL);
     return true;
@@ -135,6 +195,10 @@ static void follow_child(void)
     struct signalfd_siginfo unused;
     while (read(child.fds[STREAMS].fd, &unused, sizeof unused) > 0)
         continue;
+    if (child.pid) {
+        child.last_ns = linux_now_ns();
+        child.last_ticks = baremeter_ticks();
+    }
     while (child.pid && waitpid(child.pid, &child.status, WNOHANG) == child.pid) {
         if (!WIFSTOPPED(child.status)) {
             child.pid = 0;
@@ -181,9 +245,16 @@ static void tell_end(struct abi_run *run)
     }
 }
 
-/* Returns once there is a chunk, or the task has ended and left none. */
+static uint64_t next_look(uint64_t now, uint64_t deadline_ns, uint64_t park_ns)
+{
+    const uint64_t until = MIN(child.timed_out ? UINT64_MAX : deadline_ns, park_ns);
+    return linux_samples_active() ? MIN(until, now + SAMPLES_NS) : until;
+}
+
+/* Returns once there is something to drain, or the task has ended and left nothing. */
 static void wait_for_news(struct abi_run *run, uint64_t deadline_ns)
 {
+    const uint64_t park_ns = run->park_after_ns ? child.start_ns + run->park_after_ns : UINT64_MAX;
     for (;;) {
         follow_child();
         uint64_t now = linux_now_ns();
@@ -191,6 +262,8 @@ static void wait_for_news(struct abi_run *run, uint64_t deadline_ns)
             child.timeout_ip = linux_interrupt(child.pid);
             child.timed_out = kill(child.pid, SIGKILL) == 0;
         }
+        if (linux_samples_move())
+            return;
         for (size_t stream = 0; stream < STREAMS; stream++)
             if (take_chunk(stream, run))
                 return;
@@ -198,7 +271,10 @@ static void wait_for_news(struct abi_run *run, uint64_t deadline_ns)
             tell_end(run);
             return;
         }
-        uint64_t wait_ms = child.timed_out ? UINT64_MAX : (deadline_ns - now) / NS_PER_MS + 1;
+        if (child.last_ns >= park_ns)
+            return;
+        const uint64_t until = MAX(now, next_look(now, deadline_ns, park_ns));
+        const uint64_t wait_ms = (until - now) / NS_PER_MS + 1;
         poll(child.fds, COUNT(child.fds), wait_ms > INT32_MAX ? -1 : (int)wait_ms);
     }
 }
@@ -206,19 +282,22 @@ static void wait_for_news(struct abi_run *run, uint64_t deadline_ns)
 bool linux_run(struct abi_run *run, struct error *err)
 {
     (void)err;
-    uint64_t start_ns = linux_now_ns(), start_ticks = baremeter_ticks();
+    const uint64_t start_ns = linux_now_ns();
     /* A send fails only if the task is gone, which the wait then finds. */
-    if (!child.started)
-        child.started = send(child.fds[CHANNEL].fd, "", 1, MSG_NOSIGNAL) == 1;
+    if (!child.started) {
+        child.start_ns = start_ns;
+        child.start_ticks = baremeter_ticks();
+        child.started = send(child.fds[CHANNEL].fd, &child.go, sizeof child.go, MSG_NOSIGNAL) > 0;
+    }
     if (run->reply.size)
         send(child.fds[CHANNEL].fd, (void *)run->reply.address, run->reply.size, MSG_NOSIGNAL);
 
-    *run = (struct abi_run){0};
+    *run = (struct abi_run){.park_after_ns = run->park_after_ns};
     uint64_t limit_ns = child.spawn.timeout_ns;
     wait_for_news(run, limit_ns ? start_ns - child.ran_ns + limit_ns : UINT64_MAX);
     child.ran_ns += linux_now_ns() - start_ns;
-    child.ran_ticks += baremeter_ticks() - start_ticks;
-    run->activity.ticks = child.ran_ticks;
+    run->now_ns = child.last_ns - child.start_ns;
+    run->activity.ticks = child.last_ticks - child.start_ticks;
     run->cpu = child.spawn.cpu;
     run->cpus_used[run->cpu / 64] = UINT64_C(1) << run->cpu % 64;
     return true;
@@ -226,6 +305,7 @@ bool linux_run(struct abi_run *run, struct error *err)
 
 void linux_reap(void)
 {
+    linux_counters_close();
     if (child.pid) {
         kill(child.pid, SIGKILL);
         while (waitpid(child.pid, &child.status, 0) == child.pid && WIFSTOPPED(child.status))

@@ -30,11 +30,11 @@ static void choose_effort(struct bench_job *bench, size_t points)
 {
     const struct job *job = bench->job;
     struct bench_effort *effort = &bench->effort;
-    bench->passes = job_number(job, &bench_options.passes, backend->source ? LINUX_PASSES : 1);
+    bench->passes = job_number(job, &bench_options.passes, backend->shares_cpus ? LINUX_PASSES : 1);
     *effort = bench->flags & BENCH_EMULATED ? emulated_pass
               : bench->passes == 1          ? one_pass
                                             : one_of_many;
-    effort->budget_ns = backend->source ? LINUX_JOB_NS / bench->passes / (points ?: 1) : 0;
+    effort->budget_ns = backend->shares_cpus ? LINUX_JOB_NS / bench->passes / (points ?: 1) : 0;
     effort->iterations = job_number(job, &bench_options.iterations, 0);
     if (job_has(job, &bench_options.runs))
         effort->least = effort->wanted = effort->most = job_number(job, &bench_options.runs, 1);

@@ -15,8 +15,8 @@ static void add_point(struct benchmark *benchmark, int64_t parameter, uint32_t c
 {
     const uint32_t cpus = monitor.machine.cpu_count;
     struct bench_point point = {.parameter = parameter, .cpu = cpu, .threads = (uint32_t)threads};
-    if (benchmark->flags & BENCH_RING0 && backend->source)
-        point.problem = xstrdup("it needs ring 0, which Linux does not give");
+    if (benchmark->flags & BENCH_RING0 && backend->host)
+        point.problem = xasprintf("it needs ring 0, which %s does not give", backend->host);
     else if (threads > cpus)
         point.problem = xasprintf("it needs %" PRId64 " CPUs, and there %s %" PRIu32
                                   " (--cpus sizes a virtual machine)",

@@ -11,6 +11,12 @@
 #include "lib/base/error.h"
 #include "lib/base/registry.h"
 
+/* An executable part of a file, in the task's memory. */
+struct backend_mapping {
+    const char *path; /* NULL for abi_spawn's executable */
+    uint64_t start, end, offset;
+};
+
 struct backend {
     /* False if the monitor does not run on this system. `argv` is the monitor's own. */
     bool (*open)(char **argv, struct abi_machine *machine);
@@ -42,6 +48,13 @@ struct backend {
     bool shares_cpus;  /* other programs run between and beside a task's threads */
     bool asks_blindly; /* ABI_ASKING is a guess: the task may await no reply */
     uint64_t (*task_cpu)(uint32_t cpu); /* the number by which a task knows one of our CPUs */
+    /* Its own counts, by PERF_COUNT_SW_*, in place of abi_run's `usage`. */
+    bool (*software_start)(uint32_t id, struct error *err);
+    bool (*software_read)(uint32_t id, uint64_t *count, struct error *err);
+    /* After spawn. With a `path`, the program runs from there, and finds what lies beside it. */
+    void (*name_program)(const char *name, const char *path);
+    /* True if the task is parked because that system has mapped code for it. */
+    bool (*mapped)(struct backend_mapping *mapping);
 };
 
 #define BACKEND(object) REGISTER(backends, object)

@@ -1,5 +1,8 @@
 #include "user/monitor/core/plan.h"
 
+#include <stdlib.h>
+
+#include "lib/base/alloc.h"
 #include "lib/commands/stat.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/catalog.h"
@@ -61,6 +64,15 @@ const struct abi_counter *plan_counter(const struct counter_plan *plan, size_t e
     return NULL;
 }
 
+/* The backend may not count the kernel, as Linux may not without privilege. */
+static void count_user_only(struct event *event)
+{
+    char *name = event->name;
+    event->name = xasprintf("%s:u", name);
+    event->flags &= ~ABI_COUNT_KERNEL;
+    free(name);
+}
+
 void plan_start(struct counter_plan *plan, size_t round, uint64_t *free_slots)
 {
     struct event_round *seated = plan->schedule.count ? &plan->schedule.rounds[round] : NULL;
@@ -74,6 +86,8 @@ void plan_start(struct counter_plan *plan, size_t round, uint64_t *free_slots)
             event_refuse(event, "%s", why.text);
             continue;
         }
+        if (event->flags & ~counter->flags & ABI_COUNT_KERNEL)
+            count_user_only(event);
         if (!counter->counts)
             event_refuse(event, EVENT_NOT_MODELLED);
         *free_slots &= ~((event->wide ? UINT64_C(3) : 1) << counter->slot);

@@ -22,7 +22,7 @@ static unsigned target_flags(const struct abi_cpu *cpu)
     const char *hypervisor = machine_fact("hypervisor") ?: "none";
     if (cpu->pmu.source == ABI_SOURCE_EMULATED || text_begins(hypervisor, "TCG"))
         return BENCH_EMULATED;
-    return backend->source || strcmp(hypervisor, "none") != 0 ? BENCH_MAY_SHARE : 0;
+    return backend->shares_cpus || strcmp(hypervisor, "none") != 0 ? BENCH_MAY_SHARE : 0;
 }
 
 /* The harness asks for them by this text, and for other CPUs they are planned anew from it. */

@@ -105,8 +105,8 @@ static enum status run(const struct job *job, struct error *err)
         log_result(job, nanobench_failure(job, job_text(job, &snippet_options.unassembled, "")));
         return STATUS_REFUSED;
     }
-    /* Only Linux names a source of its own. There, ring 0 is no default, and is refused. */
-    bool hosted = backend->source != NULL;
+    /* Under another system, ring 0 is no default, and is refused. */
+    const bool hosted = backend->host != NULL;
     struct snippet_job snippet = {
         .job = job,
         .arch = nanobench_arch(monitor.arch, err),

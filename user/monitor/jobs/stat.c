@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/executable.h"
 #include "lib/channel/wire.h"
 #include "lib/commands/stat.h"
 #include "lib/stat/stat.h"
@@ -12,7 +13,15 @@
 
 static bool start(struct task *task, struct error *err)
 {
-    return stat_start(task->context, task, err);
+    if (!stat_start(task->context, task, err))
+        return false;
+    stat_intervals_start(task->context, task);
+    return true;
+}
+
+static void drain(struct task *task)
+{
+    stat_intervals_follow(task->context, task);
 }
 
 static void finish(struct task *task)
@@ -27,7 +36,7 @@ static void finish(struct task *task)
 /* A program may exit with any status and still be worth counting; a crash or hang ends the job. */
 static enum status run_all(struct stat_job *stat, struct task *task, struct error *err)
 {
-    static const struct task_hooks hooks = {.start = start, .finish = finish};
+    static const struct task_hooks hooks = {.start = start, .drain = drain, .finish = finish};
     task->hooks = &hooks;
     task->context = stat;
     enum status status = STATUS_GOOD;
@@ -45,11 +54,18 @@ static enum status run_all(struct stat_job *stat, struct task *task, struct erro
     return status;
 }
 
-/* Only libbaremeter's programs look for the monitor's descriptor. */
+/* A static program that was linked before the library had its note still names the monitor's
+ * variable. */
 static bool counts_for_itself(const struct task *task)
 {
+    static const char old_sign[] = WIRE_VARIABLE;
     const struct abi_bytes *file = &task->spawn.executable;
-    return memmem((const void *)file->address, file->size, WIRE_VARIABLE, sizeof WIRE_VARIABLE);
+    struct executable executable;
+    return executable_identify((const void *)file->address, file->size, NULL, &executable,
+                               &(struct error){""}) &&
+           (executable.has_library ||
+            (!executable.interpreter &&
+             memmem((const void *)file->address, file->size, old_sign, sizeof old_sign)));
 }
 
 static bool add_events(struct stat_job *stat, const struct task *task, const char *analysed,
@@ -95,6 +111,7 @@ static enum status run(const struct job *job, struct error *err)
     for (size_t i = 0; i < COUNT(stat.counts); i++)
         json_decref(stat.counts[i]);
     json_decref(stat.elapsed);
+    json_decref(stat.totals);
     free(stat.gauges);
     plan_close(&stat.plan);
     task_free(&task);

@@ -134,7 +134,7 @@ bool stat_in_round(const struct stat_job *stat, size_t event)
                                : plan_counter(&stat->plan, event, &round) && round == stat->round;
 }
 
-uint64_t stat_ran_ns(const struct task *task)
+static uint64_t ran_ns(const struct task *task)
 {
     return (uint64_t)llround((double)task->run.activity.ticks / (double)monitor.machine.tick_hz *
                              1e9);
@@ -147,7 +147,7 @@ void stat_note_run(struct stat_job *stat, struct task *task)
     stat->activity.actual += task->run.activity.actual;
     stat->activity.nominal += task->run.activity.nominal;
     if (stat->round == 0)
-        json_array_append_new(stat->elapsed, json_integer((json_int_t)stat_ran_ns(task)));
+        json_array_append_new(stat->elapsed, json_integer((json_int_t)ran_ns(task)));
     const bool per_cpu = job_has(stat->job, &stat_options.per_cpu);
     for (size_t i = 0; i < stat->plan.list.count; i++)
         if (stat_in_round(stat, i))

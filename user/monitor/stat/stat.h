@@ -19,6 +19,10 @@ struct stat_job {
     json_t *elapsed;
     struct abi_activity activity; /* summed over the runs */
     uint32_t last_code;
+
+    /* With -I: when this interval began, and each event's total then. */
+    uint64_t began_ns;
+    json_t *totals;
 };
 
 /* counts.c */
@@ -29,7 +33,10 @@ bool stat_in_round(const struct stat_job *stat, size_t event);
 json_t *stat_read(struct stat_job *stat, struct task *task, size_t index, bool per_cpu);
 /* The event's counts on a CPU, at least `length` of them: in a run that left it idle, it had 0. */
 json_t *stat_runs(struct stat_job *stat, size_t cpu, size_t event, size_t length);
-uint64_t stat_ran_ns(const struct task *task);
+
+/* intervals.c: before each run, and whenever its task is parked or has ended. */
+void stat_intervals_start(struct stat_job *stat, struct task *task);
+void stat_intervals_follow(struct stat_job *stat, struct task *task);
 
 /* values.c */
 /* A result's values, from a list of counts for each event. NULL if a metric is malformed. */

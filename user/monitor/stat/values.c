@@ -47,7 +47,7 @@ static json_t *event_value(const struct stat_job *stat, size_t index, json_t *ru
     const struct event *event = &stat->plan.list.events[index];
     if (event->elapsed && json_array_size(elapsed))
         return make_value(event->name, "ns", "timer", elapsed);
-    const char *reason = why_uncounted(event, runs);
+    const char *reason = json_is_null(runs) ? "it is counted apart" : why_uncounted(event, runs);
     if (reason)
         return json_pack("{s:o, s:o}", "name", log_string(event->name), "unsupported",
                          log_string(reason));

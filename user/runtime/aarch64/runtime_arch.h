@@ -1,6 +1,7 @@
 /* What libbaremeter needs to know of AArch64, beside baremeter/aarch64.h. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +13,25 @@
 
 /* In perf's config1: asks for a counter that the process may read by itself. */
 #define BMRT_PERF_DIRECT 2
+
+/* Every core has it, as not every one has branches. */
+#define BMRT_PLAIN_EVENT PERF_COUNT_HW_INSTRUCTIONS
+
+/* Makes a generic event that of one PMU among several. Before 6.6, Linux takes only its number. */
+static inline void bmrt_perf_aim(struct perf_event_attr *attr, uint32_t pmu)
+{
+    static const uint8_t numbers[] = {
+        [PERF_COUNT_HW_CPU_CYCLES] = 0x11,       [PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
+        [PERF_COUNT_HW_CACHE_REFERENCES] = 0x04, [PERF_COUNT_HW_CACHE_MISSES] = 0x03,
+        [PERF_COUNT_HW_BRANCH_MISSES] = 0x10,
+    };
+    if (attr->config < sizeof numbers && numbers[attr->config]) {
+        attr->type = pmu;
+        attr->config = numbers[attr->config];
+    } else {
+        attr->config |= (uint64_t)pmu << 32;
+    }
+}
 
 /* Returns a negated errno on failure. It touches neither errno nor a vector register. */
 static inline long bmrt_syscall(long number, long first, long second, long third)

@@ -1,6 +1,7 @@
 /* What libbaremeter needs to know of x86-64, beside baremeter/x86_64.h. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,6 +14,15 @@
 
 /* In perf's config1: a process may read any counter by itself, without asking. */
 #define BMRT_PERF_DIRECT 0
+
+/* Every core has it, and gives it no fixed counter. */
+#define BMRT_PLAIN_EVENT PERF_COUNT_HW_BRANCH_INSTRUCTIONS
+
+/* Makes a generic event that of one PMU among several. */
+static inline void bmrt_perf_aim(struct perf_event_attr *attr, uint32_t pmu)
+{
+    attr->config |= (uint64_t)pmu << 32;
+}
 
 /* Returns a negated errno on failure. It touches neither errno nor a vector register. */
 static inline long bmrt_syscall(long number, long first, long second, long third)

@@ -1,0 +1,375 @@
+/* Moves perf's samples into the monitor's streams, in the order of their times. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "user/monitor/backends/linux.h"
+#include "user/monitor/core/monitor.h"
+
+#define MOST_STREAMS 16
+#define MOST_PAGES   128 /* for each CPU: Linux's default limit on locked memory */
+#define THREAD_WORDS (2 + ABI_THREAD_NAME_BYTES / 8)
+
+struct source {
+    int descriptor;
+    struct perf_event_mmap_page *page;
+    size_t bytes;
+    uint32_t thread; /* of the last sample in its CPU's ring, or 0 */
+};
+
+static struct stream {
+    struct abi_endpoint endpoint; /* with no address while it is free */
+    uint32_t slot;
+    uint64_t period; /* 0 while nothing samples */
+    uint64_t overflows;
+    bool had_gaps; /* Linux has throttled it, or its ring was full */
+    struct source sources[ABI_MAX_CPUS];
+} streams[MOST_STREAMS];
+
+/* A record of perf's, as linux/perf_event.h lays it out for the fields that we ask for. */
+struct body {
+    struct perf_event_header header;
+    union {
+        struct {
+            uint64_t ip;
+            uint32_t process, thread;
+            uint64_t time, depth, chain[];
+        } sample;
+        struct {
+            uint32_t process, thread;
+            uint64_t start, bytes, offset;
+            char path[];
+        } map;
+        struct {
+            uint32_t process, thread;
+            char name[];
+        } comm;
+        struct {
+            uint32_t process, parent_process, thread, parent;
+        } fork;
+    };
+};
+
+static struct pending {
+    uint64_t time;
+    struct stream *stream;
+    uint32_t cpu;
+    struct body *body;
+} * queue;
+
+static size_t queued, delivered;
+
+static struct thread {
+    uint32_t id;
+    char name[ABI_THREAD_NAME_BYTES];
+} * threads;
+
+static size_t thread_count;
+static struct body *mapped; /* the monitor has yet to hear of it */
+static bool told_of_children;
+
+static struct abi_ring *ring_of(const struct stream *stream, uint32_t cpu)
+{
+    return (struct abi_ring *)(stream->endpoint.address + cpu * stream->endpoint.ring_bytes);
+}
+
+bool linux_endpoint_create(struct abi_endpoint *endpoint, uint32_t *id, struct error *err)
+{
+    for (*id = 0; *id < MOST_STREAMS && streams[*id].endpoint.address;)
+        ++*id;
+    if (*id == MOST_STREAMS || !(endpoint->flags & ABI_ENDPOINT_STREAM))
+        return fail(err, "--target linux has %d streams of samples, and no other endpoints",
+                    MOST_STREAMS);
+    const uint64_t words = 2 * (uint64_t)endpoint->records;
+    endpoint->rings = monitor.machine.cpu_count;
+    endpoint->record_bytes = sizeof(struct abi_record);
+    endpoint->ring_bytes = sizeof(struct abi_ring) + 8 * (words + ABI_RECORD_MOST_WORDS);
+    endpoint->address = (uintptr_t)calloc(endpoint->rings, endpoint->ring_bytes);
+    if (!endpoint->address)
+        return fail(err, "there is not enough memory");
+    streams[*id] = (struct stream){.endpoint = *endpoint};
+    for (uint32_t cpu = 0; cpu < endpoint->rings; cpu++)
+        ring_of(&streams[*id], cpu)->wake = words;
+    return true;
+}
+
+void linux_endpoint_destroy(uint32_t id)
+{
+    free((void *)streams[id].endpoint.address);
+    streams[id].endpoint.address = 0;
+}
+
+/* Several events share the locked memory that a user may have. */
+static bool map_ring(struct source *source)
+{
+    for (size_t pages = MOST_PAGES / 2; pages; pages /= 2) {
+        source->bytes = (1 + pages) * (size_t)getpagesize();
+        void *ring =
+            mmap(NULL, source->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, source->descriptor, 0);
+        if (ring != MAP_FAILED) {
+            source->page = ring;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool linux_samples_active(void)
+{
+    for (const struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
+        if (stream->period)
+            return true;
+    return false;
+}
+
+bool linux_samples_start(struct abi_counter *counter, struct perf_event_attr attr,
+                         struct error *err)
+{
+    struct stream *stream = &streams[counter->endpoint];
+    attr.sample_period = counter->period;
+    attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                       (stream->endpoint.flags & ABI_ENDPOINT_STACKS ? PERF_SAMPLE_CALLCHAIN : 0);
+    attr.config1 = counter->extra_value;
+    attr.sample_id_all = 1;
+    attr.mmap = attr.comm = attr.task = !linux_samples_active();
+    counter->flags |= ABI_COUNT_NO_JITTER;
+    stream->slot = counter->slot;
+    stream->period = counter->period;
+    stream->overflows = 0;
+    stream->had_gaps = false;
+    for (uint32_t cpu = 0; cpu < stream->endpoint.rings; cpu++) {
+        struct source *source = &stream->sources[cpu];
+        if (!linux_may_spread_to(cpu))
+            continue;
+        if (!(source->descriptor =
+                  linux_open_event(&attr, (int)monitor.cpus[cpu].hardware_id, err)))
+            return false;
+        if (!map_ring(source))
+            return fail(err, "Linux has no ring for its samples: see kernel.perf_event_mlock_kb");
+    }
+    return true;
+}
+
+static struct stream *stream_of(uint32_t slot)
+{
+    for (struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
+        if (stream->period && stream->slot == slot)
+            return stream;
+    return NULL;
+}
+
+void linux_samples_stop(uint32_t slot)
+{
+    struct stream *stream = stream_of(slot);
+    if (!stream)
+        return;
+    for (struct source *source = stream->sources; source < stream->sources + ABI_MAX_CPUS;
+         source++) {
+        if (source->page)
+            munmap(source->page, source->bytes);
+        if (source->descriptor)
+            close(source->descriptor);
+        *source = (struct source){0};
+    }
+    stream->period = 0;
+    if (linux_samples_active())
+        return;
+    while (delivered < queued)
+        free(queue[delivered++].body);
+    free(queue);
+    free(threads);
+    queue = NULL;
+    threads = NULL;
+    queued = delivered = thread_count = 0;
+    told_of_children = false;
+}
+
+/* A throttled event stands still, and Linux tells of a full ring only with the next sample. So the
+ * count of its twin, which never samples, says how many overflows there should have been. */
+uint64_t linux_samples_settle(uint32_t slot, uint64_t count)
+{
+    struct stream *stream = stream_of(slot);
+    if (!stream)
+        return 0;
+    const uint64_t due = count / stream->period;
+    if (stream->had_gaps && due > stream->overflows) {
+        ring_of(stream, 0)->lost += due - stream->overflows;
+        stream->overflows = due;
+    }
+    return stream->overflows;
+}
+
+static void copy_out(const struct perf_event_mmap_page *page, uint64_t at, void *to, size_t bytes)
+{
+    const char *data = (const char *)page + page->data_offset;
+    const size_t start = at % page->data_size, first = MIN(bytes, page->data_size - start);
+    memcpy(mempcpy(to, data + start, first), data, bytes - first);
+}
+
+static void collect(struct stream *stream, uint32_t cpu)
+{
+    struct perf_event_mmap_page *page = stream->sources[cpu].page;
+    const uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+    stream->had_gaps |= head - page->data_tail > page->data_size / 8 * 7;
+    struct perf_event_header header;
+    for (uint64_t at = page->data_tail; at < head; at += header.size) {
+        copy_out(page, at, &header, sizeof header);
+        struct body *body = xcalloc(1, MAX(header.size, sizeof *body));
+        copy_out(page, at, body, header.size);
+        const uint64_t *end = (const uint64_t *)((const char *)body + header.size);
+        APPEND(queue, queued) = (struct pending){
+            header.type == PERF_RECORD_SAMPLE ? body->sample.time : end[-1], stream, cpu, body};
+    }
+    __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const uint64_t one = ((const struct pending *)a)->time,
+                   other = ((const struct pending *)b)->time;
+    return (one > other) - (one < other);
+}
+
+static void refill(void)
+{
+    free(queue);
+    queue = NULL;
+    queued = delivered = 0;
+    for (struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
+        for (uint32_t cpu = 0; stream->period && cpu < stream->endpoint.rings; cpu++)
+            if (stream->sources[cpu].page)
+                collect(stream, cpu);
+    if (queued)
+        qsort(queue, queued, sizeof *queue, by_time);
+}
+
+static struct thread *find_thread(uint32_t id)
+{
+    for (size_t i = thread_count; i-- > 0;)
+        if (threads[i].id == id)
+            return &threads[i];
+    APPEND(threads, thread_count) = (struct thread){.id = id};
+    return &threads[thread_count - 1];
+}
+
+static void name_thread(uint32_t id, const char *name)
+{
+    char copy[ABI_THREAD_NAME_BYTES] = "";
+    memcpy(copy, name, strnlen(name, sizeof copy - 1));
+    memcpy(find_thread(id)->name, copy, sizeof copy);
+    for (struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
+        for (uint32_t cpu = 0; cpu < stream->endpoint.rings; cpu++)
+            stream->sources[cpu].thread = 0;
+}
+
+static struct abi_record *next_record(struct abi_ring *ring)
+{
+    return (struct abi_record *)((uint64_t *)(ring + 1) + (ring->head - ring->tail));
+}
+
+/* Linux walks frame pointers, and does not say whether it reached the end. */
+static void put_callers(const struct body *body, struct abi_record *record)
+{
+    bool first = true;
+    for (uint64_t i = 0; i < body->sample.depth && record->callers < ABI_MOST_CALLERS - 1; i++) {
+        if (body->sample.chain[i] >= PERF_CONTEXT_MAX)
+            continue;
+        if (!first && body->sample.chain[i])
+            record->rest[record->callers++] = body->sample.chain[i];
+        first = false;
+    }
+    record->rest[record->callers++] = 0;
+    record->words += record->callers;
+}
+
+/* True if the ring then wants draining. */
+static bool put_sample(const struct pending *pending)
+{
+    struct stream *stream = pending->stream;
+    struct abi_ring *ring = ring_of(stream, pending->cpu);
+    const struct body *body = pending->body;
+    stream->overflows++;
+    if (body->sample.process != (uint32_t)linux_task_id()) {
+        if (!told_of_children)
+            monitor_note("warning",
+                         "the program starts other processes, whose samples count as lost");
+        told_of_children = true;
+        ring->lost++;
+        return false;
+    }
+    uint32_t *last = &stream->sources[pending->cpu].thread;
+    if (*last != body->sample.thread || ring->head == ring->tail) {
+        struct abi_record *record = next_record(ring);
+        *last = body->sample.thread;
+        *record = (struct abi_record){*last, THREAD_WORDS, ABI_RECORD_THREAD, 0, 0};
+        memcpy(record->rest, find_thread(*last)->name, ABI_THREAD_NAME_BYTES);
+        ring->head += THREAD_WORDS;
+    }
+    struct abi_record *record = next_record(ring);
+    *record = (struct abi_record){body->sample.ip, sizeof *record / 8, ABI_RECORD_SAMPLE, 0, 0};
+    if (stream->endpoint.flags & ABI_ENDPOINT_STACKS)
+        put_callers(body, record);
+    ring->head += record->words;
+    return ring->head - ring->tail >= MIN(ring->wake, 2 * (uint64_t)stream->endpoint.records);
+}
+
+/* True if the monitor must see it before any more. */
+static bool deliver(struct pending *pending)
+{
+    const struct body *body = pending->body;
+    switch (body->header.type) {
+    case PERF_RECORD_SAMPLE:
+        return pending->stream->period && put_sample(pending);
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_LOST:
+        pending->stream->had_gaps = true;
+        return false;
+    case PERF_RECORD_COMM:
+        name_thread(body->comm.thread, body->header.misc & PERF_RECORD_MISC_COMM_EXEC
+                                           ? linux_task_name()
+                                           : body->comm.name);
+        return false;
+    case PERF_RECORD_FORK:
+        name_thread(body->fork.thread, find_thread(body->fork.parent)->name);
+        return false;
+    case PERF_RECORD_MMAP:
+        if (body->map.process != (uint32_t)linux_task_id() || !strchr(body->map.path, '/'))
+            return false;
+        mapped = pending->body;
+        pending->body = NULL;
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool linux_samples_move(void)
+{
+    free(mapped);
+    mapped = NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        while (delivered < queued) {
+            struct pending *pending = &queue[delivered++];
+            const bool urgent = deliver(pending);
+            free(pending->body);
+            if (urgent)
+                return true;
+        }
+        if (pass == 0)
+            refill();
+    }
+    return false;
+}
+
+bool linux_mapped(struct backend_mapping *mapping)
+{
+    if (mapped)
+        *mapping = (struct backend_mapping){
+            text_begins(mapped->map.path, "/memfd:" LINUX_MEMORY_FILE) ? NULL : mapped->map.path,
+            mapped->map.start, mapped->map.start + mapped->map.bytes, mapped->map.offset};
+    return mapped != NULL;
+}
