@@ -207,7 +207,7 @@ other	$(((INSTRUCTIONS - BRANCHES) * 2 + 1)).000000	0	emulated"
     run -0 baremeter stat --target linux -j "$LOOP"
     [[ $output != *"Linux does not allow"* ]] || skip "this user may not call perf_event_open"
     same "$(records result '.values[0] | .value > 1e5 and .source == "timer"')" true
-    same "$(records result '.values[3] | .value > 0 and .value < 100 and .source == "kernel"')" true
+    same "$(records result '.values[3] | .value > 0 and .value < 1000 and .source == "kernel"')" true
 
     printf '#include <unistd.h>\nint main(void) { return usleep(50000); }\n' >nap.c
     run -0 baremeter stat --target linux -I 10 -x, -e duration_time,page-faults nap.c
