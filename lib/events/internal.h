@@ -28,8 +28,8 @@ struct event_arch {
     bool (*raw)(const struct abi_cpu *cpu, uint64_t config, struct event *event, struct error *err);
     bool (*term)(const struct abi_cpu *cpu, const char *key, uint64_t value, struct event *event,
                  struct error *err);
-    void (*from_pfm)(const struct abi_cpu *cpu, const uint64_t *codes, size_t count,
-                     struct event *event);
+    void (*from_pfm)(const struct abi_cpu *cpu, const char *written, const uint64_t *codes,
+                     size_t count, struct event *event);
     bool (*from_json)(const struct abi_cpu *cpu, const json_t *entry, struct event *event,
                       struct error *err);
 

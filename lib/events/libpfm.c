@@ -32,7 +32,7 @@ static int encode(const struct event_catalog *catalog, const char *name, struct 
     pfm_pmu_encode_arg_t arg = {.size = sizeof arg, .fstr = &event->canonical};
     int status = pfm_get_os_event_encoding(full, levels, PFM_OS_NONE, &arg);
     if (status == PFM_SUCCESS)
-        catalog->arch->from_pfm(&catalog->cpu, arg.codes, (size_t)arg.count, event);
+        catalog->arch->from_pfm(&catalog->cpu, name, arg.codes, (size_t)arg.count, event);
     free(arg.codes);
     free(full);
     return status;

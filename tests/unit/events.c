@@ -8,7 +8,6 @@
 #undef fail
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <glob.h>
 #include <perfmon/pfmlib.h>
 #include <stdio.h>
@@ -357,28 +356,14 @@ static void libpfm_names_in_any_form(void **state)
     assert_select("LLC_MISSES", 0x412e);
 }
 
-/* docs/events.md lists these. */
-static bool differs_on_purpose(const char *name)
-{
-    static const char *const patterns[] = {"*::inst_retired.any",
-                                           "*::cpu_clk_unhalted.core",
-                                           "*::cpu_clk_unhalted.thread",
-                                           "*::topdown.b*_slots",
-                                           "spr::topdown.memory_bound_slots",
-                                           "spr::uops_retired.ms",
-                                           "spr::exe",
-                                           "spr::exe.amx_busy",
-                                           "spr::int_misc.unknown_branch_cycles",
-                                           "spr::inst_retired"};
-    for (size_t i = 0; i < COUNT(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
-}
+struct tally {
+    size_t all, corrected, refused;
+};
 
 /* PMU::EVENT or PMU::EVENT:MASK, if libpfm4 takes it, must give the same in lower case with a dot.
  */
-static void compare_with_libpfm(const char *pmu, const char *event, const char *mask, size_t *count)
+static void compare_with_libpfm(const char *pmu, const char *event, const char *mask,
+                                struct tally *count)
 {
     char *full = xasprintf("%s::%s%s%s", pmu, event, *mask ? ":" : "", mask);
     pfm_pmu_encode_arg_t arg = {.size = sizeof arg};
@@ -388,11 +373,10 @@ static void compare_with_libpfm(const char *pmu, const char *event, const char *
             *at = (char)(*at == ':' ? '.' : tolower(*at));
         const struct event *ours = parse(plain);
         assert_int_equal(ours->flags, ABI_COUNT_USER | ABI_COUNT_KERNEL);
-        if (!differs_on_purpose(full)) {
-            assert_select(plain, arg.codes[0] & ~UINT64_C(0x530000));
-            assert_int_equal(list.events->extra_value, arg.count > 1 ? arg.codes[1] : 0);
-        }
-        ++*count;
+        count->corrected += ours->select != (arg.codes[0] & ~UINT64_C(0x530000)) ||
+                            ours->extra_value != (arg.count > 1 ? arg.codes[1] : 0);
+        count->refused += ours->unsupported != NULL;
+        count->all++;
     }
     free(arg.codes);
     free(full);
@@ -405,10 +389,10 @@ static void compare_entry(void *count, const struct event_entry *entry)
         compare_with_libpfm(entry->table, entry->name, entry->masks[i].name, count);
 }
 
-static void every_libpfm_name_encodes_as_libpfm_does(void **state)
+static void all_but_corrected_names_encode_as_libpfm_does(void **state)
 {
     need_x86_tables();
-    size_t count = 0;
+    struct tally count = {0};
     assert_null(event_catalog_for_pmu("", &err));
     const char *first = strstr(err.text, " are ") + 5;
     char *names = xstrndup(first, strcspn(first, "(")), *rest;
@@ -419,7 +403,40 @@ static void every_libpfm_name_encodes_as_libpfm_does(void **state)
         event_catalog_each(catalog, compare_entry, &count);
     }
     free(names);
-    assert_true(count > 14000); /* libpfm4 4.13 has 14,793 */
+    assert_true(count.all > 14000); /* libpfm4 4.13 has 14,793 */
+    assert_in_range(count.corrected, 1, 144);
+    assert_in_range(count.refused, 0, 32);
+}
+
+/* The right values are those of Intel's lists. */
+static void libpfms_mistakes_are_corrected_or_refused(void **state)
+{
+    (void)state;
+    need_x86_tables();
+    use(intel(0x7e, 0xf));
+    assert_select("MEM_LOAD_MISC_RETIRED.UC", 0x04d4);
+    use(intel(0x8f, 0xf));
+    assert_select("arith.idiv_active:u", 0x010008b0);
+    assert_select("spr::ARITH:INT_DIVIDER_ACTIVE", 0x010008b0);
+    assert_select("arith.idiv_active:c=2:e", 0x020408b0);
+    use(intel(0x3a, 0xf));
+    assert_select("MOVE_ELIMINATION.INT_ELIMINATED", 0x0158);
+    assert_select("MOVE_ELIMINATION:INT_NOT_ELIMINATED:c=1:i", 0x01800458);
+    assert_select("MOVE_ELIMINATION.SIMD_ELIMINATED", 0x0258);
+    use(intel(0x1c, 0x3));
+    assert_has(parse("BUS_TRANS_ANY:SELF:ANY")->unsupported, "has BUS_TRANS_ANY.SELF wrong");
+    assert_has(parse("UOPS_RETIRED.STALLS")->unsupported, "disagree");
+    use(intel(0x3c, 0xf));
+    assert_select("L2_RQSTS.DEMAND_DATA_RD_HIT", 0xc124);
+    assert_select("L2_RQSTS.DEMAND_RFO_HIT", 0xc224);
+    use(SKYLAKE);
+    assert_select("L2_RQSTS.DEMAND_DATA_RD_HIT", 0xc124);
+    assert_select("UOPS_RETIRED.TOTAL_CYCLES", 0x108002c2);
+    assert_select("UOPS_RETIRED.ALL", 0x01c2);
+    use(intel(0x2c, 0xf));
+    assert_select("MEM_UNCORE_RETIRED.REMOTE_DRAM", 0x100f);
+    use(intel(0x2f, 0xf));
+    assert_select("MEM_UNCORE_RETIRED.REMOTE_DRAM", 0x200f);
 }
 
 static void family_10h_northbridge_events_are_node_wide(void **state)
@@ -594,7 +611,8 @@ int main(void)
         cmocka_unit_test(what_this_cpu_lacks_costs_only_its_own_event),
         cmocka_unit_test(only_the_emulators_models_are_simulated),
         cmocka_unit_test(libpfm_names_in_any_form),
-        cmocka_unit_test(every_libpfm_name_encodes_as_libpfm_does),
+        cmocka_unit_test(all_but_corrected_names_encode_as_libpfm_does),
+        cmocka_unit_test(libpfms_mistakes_are_corrected_or_refused),
         cmocka_unit_test(family_10h_northbridge_events_are_node_wide),
         cmocka_unit_test(without_a_pmu_only_the_clock_counts),
         cmocka_unit_test(nine_events_take_three_rounds_unless_grouped),

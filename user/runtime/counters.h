@@ -36,10 +36,10 @@ struct bmrt_counter {
     struct perf_event_mmap_page *page;
 
     /* Linux alone. It stops an event that samples too fast, so a second one does the sampling. */
-    int sampler;
     struct perf_event_mmap_page *ring; /* the sampler's; NULL if there is none */
+    uint64_t overflows;                /* those that an endpoint has been given, or told of */
+    int sampler;
     bool throttled;
-    uint64_t overflows; /* those that an endpoint has been given, or told of */
 };
 
 /* True on our kernel, where it also gives this thread's CPU. Either pointer may be NULL. */

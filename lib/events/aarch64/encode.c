@@ -39,10 +39,11 @@ static bool from_term(const struct abi_cpu *cpu, const char *key, uint64_t value
 }
 
 /* libpfm4 gives all of PMEVTYPER, whose filter bits the kernel sets from the flags. */
-static void from_pfm(const struct abi_cpu *cpu, const uint64_t *codes, size_t count,
-                     struct event *event)
+static void from_pfm(const struct abi_cpu *cpu, const char *written, const uint64_t *codes,
+                     size_t count, struct event *event)
 {
     (void)cpu;
+    (void)written;
     (void)count;
     event->select = codes[0] & LAST_NUMBER;
 }

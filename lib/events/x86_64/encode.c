@@ -1,6 +1,5 @@
 /* The bits of an event select, from perf's terms, a raw number or libpfm4. */
 #include <inttypes.h>
-#include <string.h>
 #include <strings.h>
 
 #include "lib/base/alloc.h"
@@ -108,32 +107,12 @@ bool x86_term(const struct abi_cpu *cpu, const char *key, uint64_t value, struct
                 key);
 }
 
-/* Where libpfm4 4.13 disagrees with Intel's event lists for Ice Lake and Sapphire Rapids. */
-static const struct {
-    const char *name;
-    uint64_t code, frontend;
-} corrections[] = {
-    {"::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x02a4, 0},
-    {"::TOPDOWN:BAD_SPEC_SLOTS:", 0x04a4, 0},
-    {"::TOPDOWN:BR_MISPREDICT_SLOTS:", 0x08a4, 0},
-    {"::TOPDOWN:MEMORY_BOUND_SLOTS:", 0x10a4, 0},
-    {"spr::INT_MISC:UNKNOWN_BRANCH_CYCLES:", 0x40ad, 0x7},
-    {"spr::UOPS_RETIRED:MS:", 0x04c2, 0x8},
-    {"spr::EXE:AMX_BUSY:", 0x02b7, 0},
-    {"spr::INST_RETIRED:ANY:", 0x00c0, 0},
-};
-
-static void from_pfm(const struct abi_cpu *cpu, const uint64_t *codes, size_t count,
-                     struct event *event)
+static void from_pfm(const struct abi_cpu *cpu, const char *written, const uint64_t *codes,
+                     size_t count, struct event *event)
 {
     event->select = codes[0] & ~SELECT_CONTROL;
     event->extra_value = count > 1 ? codes[1] : 0;
-    for (size_t i = 0; i < COUNT(corrections); i++) {
-        if (strstr(event->canonical, corrections[i].name)) {
-            event->select = (event->select & ~SELECT_CODE) | corrections[i].code;
-            event->extra_value = corrections[i].frontend;
-        }
-    }
+    x86_correct(cpu, written, event);
     if (event->extra_value)
         event->extra_register = x86_extra_register(event->select);
     if (event->extra_value && !event->extra_register)

@@ -63,7 +63,7 @@ static bool set_select(const struct abi_cpu *cpu, const json_t *entry, struct ev
     if (numbers.values[0] > 0xff)
         return fail(err, "its %s has more than 8 bits", key);
     event->select |= numbers.values[0] << __builtin_ctzll(SELECT_UMASK2);
-    return event->select || json_object_get(entry, "EventCode") || fail(err, "it has no EventCode");
+    return true;
 }
 
 static bool set_extra(const json_t *entry, struct event *event, struct error *err)
@@ -124,5 +124,7 @@ bool x86_from_json(const struct abi_cpu *cpu, const json_t *entry, struct event 
         return false;
     if (!(event->select & SELECT_EVENT))
         recode_fixed(event);
+    if (!event->select && !json_object_get(entry, "EventCode"))
+        return fail(err, "it has no EventCode");
     return set_extra(entry, event, err) && set_slots(cpu, entry, event, err);
 }

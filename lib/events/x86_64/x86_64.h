@@ -73,6 +73,9 @@ bool x86_is_simulated(enum core core, uint64_t select);
 bool x86_term(const struct abi_cpu *cpu, const char *key, uint64_t value, struct event *event,
               struct error *err);
 
+/* corrections.c: for an event as libpfm4 has encoded and named it. */
+void x86_correct(const struct abi_cpu *cpu, const char *written, struct event *event);
+
 /* json.c */
 bool x86_from_json(const struct abi_cpu *cpu, const json_t *entry, struct event *event,
                    struct error *err);

@@ -23,9 +23,9 @@ struct source {
 
 static struct stream {
     struct abi_endpoint endpoint; /* with no address while it is free */
-    uint32_t slot;
-    uint64_t period; /* 0 while nothing samples */
+    uint64_t period;              /* 0 while nothing samples */
     uint64_t overflows;
+    uint32_t slot;
     bool had_gaps; /* Linux has throttled it, or its ring was full */
     struct source sources[ABI_MAX_CPUS];
 } streams[MOST_STREAMS];

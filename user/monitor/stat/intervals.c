@@ -14,8 +14,7 @@ static uint64_t length_ns(const struct stat_job *stat)
     return job_number(stat->job, &stat_options.interval_print, 0) * NS_PER_MS;
 }
 
-/* A gauge may want the task parked sooner, and the kernel has one time for all. */
-static void park_by(struct task *task, uint64_t due_ns)
+void stat_park_by(struct task *task, uint64_t due_ns)
 {
     struct abi_run *run = &task->run;
     if (run->park_after_ns <= run->now_ns || run->park_after_ns > due_ns)
@@ -28,7 +27,7 @@ void stat_intervals_start(struct stat_job *stat, struct task *task)
     stat->totals = json_array();
     stat->began_ns = 0;
     if (length_ns(stat))
-        park_by(task, length_ns(stat));
+        stat_park_by(task, length_ns(stat));
 }
 
 /* A list with the event's gain, as that of a single run. */
@@ -78,5 +77,5 @@ void stat_intervals_follow(struct stat_job *stat, struct task *task)
     if (now_ns / length > stat->began_ns / length ||
         (task->run.state >= ABI_EXITED && now_ns > stat->began_ns))
         log_interval(stat, task, now_ns);
-    park_by(task, (now_ns / length + 1) * length);
+    stat_park_by(task, (now_ns / length + 1) * length);
 }

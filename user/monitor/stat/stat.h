@@ -34,7 +34,9 @@ json_t *stat_read(struct stat_job *stat, struct task *task, size_t index, bool p
 /* The event's counts on a CPU, at least `length` of them: in a run that left it idle, it had 0. */
 json_t *stat_runs(struct stat_job *stat, size_t cpu, size_t event, size_t length);
 
-/* intervals.c: before each run, and whenever its task is parked or has ended. */
+/* intervals.c: parks the task at that running time, or sooner if another wants that. */
+void stat_park_by(struct task *task, uint64_t due_ns);
+/* Before each run, and whenever its task is parked or has ended. */
 void stat_intervals_start(struct stat_job *stat, struct task *task);
 void stat_intervals_follow(struct stat_job *stat, struct task *task);
 
