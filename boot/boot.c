@@ -1,5 +1,7 @@
 #include "boot/boot.h"
 
+#include "abi/boot_line.h"
+
 static struct range ram[512];
 struct boot_info boot = {.ram = {.at = ram, .capacity = COUNT(ram)}};
 
@@ -34,23 +36,15 @@ void boot_set_command_line(const char *text)
 
 bool boot_option(const char *key, char *value, size_t size)
 {
-    const size_t key_length = strlen(key);
     bool found = false;
-    for (const char *word = boot.command_line;;) {
-        while (*word == ' ')
-            word++;
-        size_t length = 0, equals = 0;
-        for (; word[length] && word[length] != ' '; length++)
-            if (word[length] == '=' && !equals)
-                equals = length;
-        if (!equals)
-            return found; /* the jobs begin here */
-        if (equals == key_length && memcmp(word, key, key_length) == 0) {
-            format(value, min(size, length - equals), "%s", word + equals + 1);
+    struct boot_word word;
+    for (const char *line = boot.command_line; boot_line_next(&line, &word);) {
+        if (word.value && word.key_size == strlen(key) && !memcmp(word.key, key, word.key_size)) {
+            format(value, min(size, word.value_size + 1), "%s", word.value);
             found = true;
         }
-        word += length;
     }
+    return found;
 }
 
 bool boot_option_is(const char *key, const char *value)

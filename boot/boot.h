@@ -14,14 +14,24 @@ struct boot_framebuffer {
     struct boot_channel channels[3]; /* red, green, blue */
 };
 
+/* Memory of one NUMA node. */
+struct boot_bank {
+    struct range range;
+    uint32_t node;
+};
+
 struct boot_info {
     struct range image;
     struct ranges ram; /* usable; the image and the modules may lie in it */
     struct range modules[ABI_MAX_MODULES];
     uint32_t module_count;
+    struct boot_bank banks[64]; /* none where all memory is equally near */
+    uint32_t bank_count, cpu_nodes[ABI_MAX_CPUS];
     struct boot_framebuffer framebuffer;
     uint8_t acpi_root[36];                  /* a copy of ACPI's root pointer, or zeros */
     void (*save)(struct abi_save *request); /* set if firmware stays alive to write the log */
+    void (*last_words)(const char *text,
+                       size_t size); /* likewise: for a panic; text in the image */
     const char *problem; /* if set, the boot cannot go on; shown once there is a console */
     char command_line[4096];
 };

@@ -186,10 +186,20 @@ uint64_t devicetree_size(const void *header)
                : 0;
 }
 
+bool devicetree_use(const void *tree)
+{
+    fdt = fdt_check_header(tree) == 0 ? tree : NULL;
+    return fdt;
+}
+
+bool devicetree_in_use(void)
+{
+    return fdt;
+}
+
 bool devicetree_read(const void *tree)
 {
-    fdt = tree;
-    if (fdt_check_header(fdt) != 0)
+    if (!devicetree_use(tree))
         return false;
     read_memory();
     const int chosen = devicetree_node("/chosen");

@@ -9,8 +9,10 @@
 /* From the header alone; 0 if it is no device tree. */
 uint64_t devicetree_size(const void *header);
 
-/* Fills `boot`. The tree must stay where it is for the calls below. */
+/* The tree must stay where it is for the calls below. The second also fills `boot` from it. */
+bool devicetree_use(const void *tree);
 bool devicetree_read(const void *tree);
+bool devicetree_in_use(void);
 
 int devicetree_node(const char *path);
 int devicetree_console(void);

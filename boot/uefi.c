@@ -1,14 +1,12 @@
 /*
- * The only code that calls the firmware: for memory at the start, and to save the log at the end.
- * It runs wherever the image was loaded, so it calls nothing else and stores no address in its
- * data.
+ * Calls the firmware: for memory at the start, and to save the log. It runs wherever the image was
+ * loaded, so it stores no address in its data, and calls only what does not either.
  */
 #include "boot/uefi.h"
 
 #include "boot/multiboot.h"
-#include "boot/uefi_tables.h"
 
-#define RESERVE_BYTES (32 * MIB) /* left below 4 GiB, for the firmware's disk drivers */
+#define RESERVE_BYTES (32 * MIB) /* left for the firmware's disk drivers */
 #define MAP_SLACK     (4 * KIB)
 #define WRITE_BYTES   (256 * KIB) /* a write that does not fit leaves nothing, so go in pieces */
 
@@ -41,6 +39,13 @@ static uint64_t free_bytes(const struct efi_memory *memory)
     return plain && memory->type == CONVENTIONAL_MEMORY ? memory->pages * PAGE_BYTES : 0;
 }
 
+/* Where the reserve is best left: in the largest range, and below 4 GiB if one there will do. */
+static uint64_t merit(const struct efi_memory *memory)
+{
+    const uint64_t bytes = free_bytes(memory);
+    return bytes | (memory->start < 4 * GIB && bytes >= RESERVE_BYTES ? BIT(63) : 0);
+}
+
 static void take_memory(const struct efi_boot_services *services)
 {
     uint64_t size = 0, key, stride;
@@ -55,7 +60,7 @@ static void take_memory(const struct efi_boot_services *services)
     const struct efi_memory *largest = (const void *)map;
     for (uint64_t at = 0; at < size; at += stride) {
         const struct efi_memory *const memory = (const void *)(map + at);
-        if (memory->start < 4 * GIB && free_bytes(memory) > free_bytes(largest))
+        if (merit(memory) > merit(largest))
             largest = memory;
     }
     for (uint64_t at = 0; at < size; at += stride) {
@@ -67,32 +72,43 @@ static void take_memory(const struct efi_boot_services *services)
     }
 }
 
-/* Creates the first of run-0001.log to run-9999.log that is not there. */
-static uint64_t create(struct efi_file *root, struct efi_file **file)
+/* Opens the file that uefi.save names. */
+static uint64_t open(struct efi_file *root, struct efi_file **file, uint64_t mode)
 {
-    uint16_t name[] = u"run-0000.log";
+    uint16_t path[sizeof uefi.directory + sizeof uefi.save.name], *end = path;
+    for (const char *c = uefi.directory; *c; c++)
+        *end++ = *c == '/' ? '\\' : (uint8_t)*c;
+    *end++ = '\\';
+    for (size_t i = 0; i < sizeof uefi.save.name; i++)
+        *end++ = (uint8_t)uefi.save.name[i];
+    return root->open(root, file, path, mode, 0);
+}
+
+/* Names the first of run-0001.log to run-9999.log that is not there. */
+static uint64_t choose_name(struct efi_file *root)
+{
+    memcpy(uefi.save.name, "run-0000.log", sizeof "run-0000.log");
     for (uint32_t number = 1; number <= 9999; number++) {
         for (uint32_t digit = 7, rest = number; rest; digit--, rest /= 10)
-            name[digit] = (uint16_t)('0' + rest % 10);
-        for (size_t i = 0; i < COUNT(name); i++)
-            uefi.save.name[i] = (char)name[i];
-        const uint64_t status = root->open(root, file, name, FILE_READ, 0);
-        if (status == EFI_NOT_FOUND)
-            return root->open(root, file, name, FILE_READ | FILE_WRITE | FILE_CREATE, 0);
+            uefi.save.name[digit] = (char)('0' + rest % 10);
+        struct efi_file *file;
+        const uint64_t status = open(root, &file, FILE_READ);
         if (status)
-            return status;
-        (*file)->close(*file);
+            return status == EFI_NOT_FOUND ? 0 : status;
+        file->close(file);
     }
     return EFI_VOLUME_FULL;
 }
 
-static uint64_t write_file(struct efi_file *root)
+/* The file is closed each time, since the machine may never get to another turn. */
+static uint64_t append(struct efi_file *root)
 {
     const struct abi_bytes *const log = &uefi.save.log;
     struct efi_file *file;
-    uint64_t status = create(root, &file), done = 0;
-    if (status)
+    uint64_t status = uefi.save.saved_bytes ? 0 : choose_name(root), done = 0;
+    if (status || (status = open(root, &file, FILE_READ | FILE_WRITE | FILE_CREATE)))
         return status;
+    status = file->set_position(file, FILE_END);
     while (!status && done < log->size) {
         uint64_t size = min(log->size - done, WRITE_BYTES);
         status = file->write(file, &size, (const void *)(log->address + done));
@@ -100,22 +116,22 @@ static uint64_t write_file(struct efi_file *root)
     }
     const uint64_t flushed = file->flush(file);
     file->close(file);
-    uefi.save.saved_bytes = flushed ? 0 : done;
+    uefi.save.saved_bytes += flushed ? 0 : done;
     return status ?: flushed;
 }
 
-/* On the volume that GRUB was loaded from, and on no other. */
-static enum abi_saved save(const struct efi_boot_services *services, void *grub)
+/* On the volume that we or GRUB were loaded from, and on no other. */
+static enum abi_saved save(const struct efi_boot_services *services, void *loaded)
 {
     struct efi_loaded_image *image;
     struct efi_file_system *volume;
     struct efi_file *root;
-    if (services->handle_protocol(grub, &loaded_image_guid, &image) ||
+    if (services->handle_protocol(loaded, &loaded_image_guid, &image) ||
         services->handle_protocol(image->device, &file_system_guid, &volume))
         return ABI_SAVE_NO_VOLUME;
     uint64_t status = volume->open_volume(volume, &root);
     if (!status) {
-        status = write_file(root);
+        status = append(root);
         root->close(root);
     }
     uefi.save.firmware_error = (uint32_t)status;
@@ -139,20 +155,26 @@ static void sleep(const struct efi_boot_services *services)
         timer->set_period(timer, period);
 }
 
-noreturn void uefi_main(const void *info)
+noreturn void uefi_main(void *image, const struct efi_system_table *system)
 {
-    const struct efi_system_table *const system =
-        (const void *)multiboot2_next(info, NULL, TAG_UEFI_SYSTEM_TABLE, sizeof(uint64_t))->body[0];
     const struct efi_boot_services *const services = system->boot_services;
-    const struct multiboot2_tag *const image =
-        multiboot2_next(info, NULL, TAG_UEFI_IMAGE, sizeof(uint64_t));
-
     services->set_watchdog_timer(0, 0, 0, NULL);
     const uint64_t level = services->raise_tpl(TPL_NOTIFY); /* so that no driver allocates now */
     take_memory(services);
     services->restore_tpl(level);
     for (;;) {
         sleep(services);
-        uefi.save.outcome = image ? save(services, (void *)image->body[0]) : ABI_SAVE_NO_VOLUME;
+        uefi.save.outcome = image ? save(services, image) : ABI_SAVE_NO_VOLUME;
     }
+}
+
+static void *pointer_in(const void *info, enum multiboot2_type type)
+{
+    const struct multiboot2_tag *const tag = multiboot2_next(info, NULL, type, sizeof(uint64_t));
+    return tag ? (void *)tag->body[0] : NULL;
+}
+
+noreturn void uefi_from_grub(const void *info)
+{
+    uefi_main(pointer_in(info, TAG_UEFI_IMAGE), pointer_in(info, TAG_UEFI_SYSTEM_TABLE));
 }

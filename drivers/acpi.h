@@ -36,3 +36,23 @@ struct acpi_register {
 };
 
 struct acpi_register acpi_register(const struct acpi_table *table, uint64_t offset);
+
+/* Whether a device's registers are words, and not bytes. */
+static inline bool acpi_register_is_wide(struct acpi_register base)
+{
+    return base.access == ACPI_ACCESS_32 || base.bits == 32;
+}
+
+/* Microsoft's "Serial Port Console Redirection Table": two offsets, and kinds of interface. */
+#define SPCR_INTERFACE 36
+#define SPCR_ADDRESS   40
+#define SPCR_16450     1 /* 0 is a 16550 */
+#define SPCR_PL011     3
+#define SPCR_SBSA_32   0x0d
+#define SPCR_SBSA      0x0e
+#define SPCR_16550_GAS 0x12
+
+static inline bool spcr_is_16550(uint64_t kind)
+{
+    return kind <= SPCR_16450 || kind == SPCR_16550_GAS;
+}

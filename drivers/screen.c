@@ -55,10 +55,11 @@ static void draw(uint32_t row, const char *text, size_t size, uint32_t ink, uint
 void screen_init(void)
 {
     static const char greeting[] = "baremeter is starting";
-    if (!mode->address || mode->width < 320 || mode->height < 200 || mode->pixel_bytes > 4)
+    if (pixels || !mode->address || mode->width < 320 || mode->height < 200 ||
+        mode->pixel_bytes > 4)
         return;
     const uint64_t bytes = (uint64_t)mode->pitch * mode->height;
-    pixels = memset(memory_map(mode->address, bytes, MAP_COMBINE), 0, bytes);
+    pixels = memset(physical(mode->address), 0, bytes);
     scale = (uint32_t)max(1, min(mode->width / (GLYPH_WIDTH * LEAST_COLUMNS),
                                  mode->height / (GLYPH_HEIGHT * LEAST_ROWS)));
     screen = (struct screen){

@@ -63,9 +63,13 @@ static uint32_t divisor_for(const struct uart16550 *device, uint32_t baud)
     return (uint32_t)min(max((device->clock_hz / 16 + baud / 2) / baud, 1), UINT16_MAX);
 }
 
-uint32_t uart16550_baud(const struct uart16550 *device, uint32_t wanted)
+uint32_t uart16550_baud(void)
 {
-    return wanted ? device->clock_hz / 16 / divisor_for(device, wanted) : 0;
+    console_flush();
+    uart->write(LINE_CONTROL, LINE_8N1 | LINE_DIVISOR);
+    const uint32_t divisor = uart->read(DIVISOR_LOW) | (uint32_t)uart->read(DIVISOR_HIGH) << 8;
+    uart->write(LINE_CONTROL, LINE_8N1);
+    return divisor ? uart->clock_hz / 16 / divisor : 0;
 }
 
 bool uart16550_attach(const struct uart16550 *device, uint32_t baud, bool patient)

@@ -12,8 +12,9 @@ struct uart16550 {
     uint32_t clock_hz;
 };
 
-/* The nearest rate that its clock allows. */
-uint32_t uart16550_baud(const struct uart16550 *device, uint32_t wanted);
-
-/* Makes it the console, at 8N1, if it is there. A baud of 0 keeps the firmware's. */
+/* Makes it the console, at 8N1, if it is there. It takes the nearest baud; 0 keeps the firmware's.
+ */
 bool uart16550_attach(const struct uart16550 *device, uint32_t baud, bool patient);
+
+/* The rate at which the attached one runs, by the divisor that it holds; 0 if that is 0. */
+uint32_t uart16550_baud(void);

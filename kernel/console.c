@@ -1,5 +1,6 @@
 #include "kernel/console.h"
 
+#include "boot/boot.h"
 #include "kernel/arch.h"
 
 /* Each poll takes a microsecond or so, and a full FIFO at 300 baud drains in half a second. */
@@ -7,12 +8,14 @@
 
 static const struct serial_ops *serial;
 static bool wait_for_ever;
+static bool sealed; /* a signed image must run nothing that its signature does not cover */
 struct screen screen;
 
 void console_attach(const struct serial_ops *ops, bool patient)
 {
     serial = ops;
     wait_for_ever = patient;
+    sealed = boot_option_is("input", "off");
 }
 
 static void send(const char *bytes, size_t size)
@@ -45,7 +48,7 @@ void console_write(const char *text, size_t size)
 
 size_t console_read(char *bytes, size_t size)
 {
-    return serial ? serial->receive(bytes, size) : 0;
+    return serial && !sealed ? serial->receive(bytes, size) : 0;
 }
 
 void console_flush(void)
@@ -57,7 +60,7 @@ void console_flush(void)
 noreturn void panic(const char *pattern, ...)
 {
     static bool panicked;
-    char text[256];
+    static char text[256];
     interrupts_off();
     /* A machine check may reach every CPU at once, and their texts would mix. */
     if (SWAP(panicked, true))
@@ -72,5 +75,7 @@ noreturn void panic(const char *pattern, ...)
     text[length++] = '\n';
     console_write(text, length);
     console_flush();
-    arch_power(ABI_HALT);
+    if (boot.last_words)
+        boot.last_words(text, length);
+    arch_power(boot_option_number("deadline", 0) ? ABI_REBOOT : ABI_HALT);
 }

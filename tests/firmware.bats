@@ -3,11 +3,11 @@
 
 load helpers
 
-# boot LINE: four CPUs that show no hypervisor. QEMU's monitor reads standard input.
+# boot LINE [ARGUMENT...]: four CPUs that show no hypervisor. QEMU's monitor reads standard input.
 boot() {
     timeout 200 qemu-system-x86_64 -accel tcg -cpu Haswell,-hypervisor -smp 4 -nodefaults \
         -display none -no-reboot -monitor stdio -serial file:baremeter.log \
-        -kernel "$BUILD/baremeter-x86_64.bin" -append "$1" >/dev/null
+        -kernel "$BUILD/baremeter-x86_64.bin" -append "$1" "${@:2}" >/dev/null
 }
 
 await() {
@@ -32,4 +32,27 @@ await() {
     same "$(grep -ac 'panic' baremeter.log)" 1
     grep -aq '^baremeter: panic: machine check on CPU [0-3] at 0x[0-9a-f]*: the' baremeter.log
     same "$(records exit .how)" ""
+}
+
+@test "the kernel and the monitor end the boot options at the same place" {
+    for gap in ';' ' ' $'\t'; do
+        boot "end=reboot pmu=off${gap}record -n 1 builtin:spin" -smp 1 </dev/null
+        same "$(records log '.cpus[0].pmu.why_not')" "the boot option pmu=off was given"
+        same "$(records end .status)" 0
+    done
+}
+
+@test "Linux's arguments from a board's firmware are skipped, and a lone unknown key is not" {
+    boot "coherent_pool=1M 8250.nr_uarts=1 numa=fake=2 console=ttyS0,115200 rootwait end=reboot \
+pmu=off record -n 1 builtin:spin" -smp 1 </dev/null
+    holds "$(records note .text)" "5 of the boot arguments are taken for Linux's, and skipped"
+    same "$(records log '.cpus[0].pmu.why_not')" "the boot option pmu=off was given"
+    same "$(records job .line) $(records end .status)" "record -n 1 builtin:spin 0"
+    boot "numa=fake=2 end=reboot record -n 1 builtin:spin" -smp 1 </dev/null
+    holds "$(records note .text)" "there is no boot option 'numa'"
+}
+
+@test "the boot trial ends although each overflow comes before any progress" {
+    run timeout 100 baremeter list --target emulator:amd,smi=2 cycles
+    same "$(records log .source)" emulated
 }

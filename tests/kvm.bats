@@ -40,7 +40,7 @@ refuses() {
     holds "$output" "--target auto chooses kvm."
 
     run -0 --separate-stderr baremeter record --qemu "$QEMU" -c 10000 "$(program split.c)" 1000
-    holds "$(<arguments)" "-accel kvm -cpu host,pmu=on "
+    holds "$(<arguments)" "-accel kvm -cpu host,pmu=on,host-cache-info=on,migratable=no "
     [[ $(<arguments) != *-icount* ]]
     holds "$stderr" "target kvm, source virtual"
     same "$(records log .source) $(records sampling .source)" "virtual virtual"

@@ -5,7 +5,11 @@
 #include "drivers/uart16550.h"
 
 #define PL011_KINDS "arm,pl011 arm,sbsa-uart"
-#define UART_KINDS  "ns16550a ns16550 snps,dw-apb-uart"
+
+/* 16550s. The nodes of the first two kinds need not say that their registers are 4 bytes apart. */
+#define WORD_KINDS   "mediatek,mt6577-uart ti,am654-uart ti,omap*-uart"
+#define SPACED_KINDS WORD_KINDS " nvidia,tegra20-uart"
+#define UART_KINDS   SPACED_KINDS " ns16550a ns16550 ns16750 ns16850 snps,dw-apb-uart"
 
 static volatile void *registers;
 static uint64_t register_shift;
@@ -44,8 +48,10 @@ static void attach(int node)
     if (!devicetree_region(node, 0, &address, &size))
         return;
     registers = map_lasting(address + devicetree_number(node, "reg-offset", 0), size, MAP_DEVICE);
-    register_shift = devicetree_number(node, "reg-shift", 0);
-    word_wide = devicetree_number(node, "reg-io-width", 1) == 4;
+    register_shift =
+        devicetree_number(node, "reg-shift", devicetree_is(node, SPACED_KINDS) ? 2 : 0);
+    word_wide =
+        devicetree_number(node, "reg-io-width", devicetree_is(node, WORD_KINDS) ? 4 : 1) == 4;
     if (devicetree_is(node, PL011_KINDS))
         pl011_attach(&pl011, !devicetree_is(node, "arm,sbsa-uart"), under_hypervisor());
     else

@@ -132,6 +132,9 @@ function el2_vectors
     .endr
 reflect:
     mrs x16, elr_el2
+    ldr x15, =firmware_asked
+    cmp x16, x15
+    b.eq firmware_resume_el2
     mrs x15, esr_el2
     ubfx x15, x15, #26, #6
     cmp x15, #CLASS_HVC /* which has already retired */

@@ -1,8 +1,11 @@
 /* The board around the CPU: its timer, and its firmware's power calls (PSCI, Arm DEN 0022). */
+#include "acpi_tree.h"
 #include "arm.h"
+#include "boot/boot.h"
 #include "boot/devicetree.h"
 #include "gic.h"
 #include "kernel/clock.h"
+#include "kernel/deadline.h"
 #include "kernel/syscall.h"
 
 #define PSCI_KINDS         "arm,psci-0.2 arm,psci-1.0"
@@ -69,12 +72,23 @@ static void find_timer(void)
 
 void arch_platform_init(void)
 {
+    if (!devicetree_in_use()) {
+        acpi_tree_make();
+        console_find();
+    }
     const int psci = devicetree_find(-1, PSCI_KINDS);
     conduit = psci < 0 ? NO_PSCI : devicetree_says(psci, "method", "hvc") ? BY_HVC : BY_SMC;
     machine_fact("board", "%s", devicetree_text(0, "model") ?: "unnamed");
     machine_fact("hypervisor", under_hypervisor() ? "unknown" : "none");
     gic_init();
     find_timer();
+    deadline_set(boot_option_number("deadline", 0));
+}
+
+uint64_t arch_watchdog_set(uint64_t seconds)
+{
+    (void)seconds;
+    return 0; /* there is no driver for one */
 }
 
 const char *arch_tick_rate(uint64_t n, uint64_t *hz) /* NOLINT(readability-non-const-parameter) */

@@ -2,6 +2,7 @@
  * From the loader to C, by Linux's Documentation/arch/arm64/booting.rst: the MMU is off, X0 holds
  * the device tree's address, and the image lies anywhere in RAM.
  */
+#include "abi/efi_payload.h"
 #include "macros.inc"
 
 #define IMAGE_FLAGS 0xa /* little-endian, 4 KiB pages, any address */
@@ -33,6 +34,9 @@ image_header:
     .quad 0, 0, 0
     .ascii "ARM\x64"
     .long 0
+
+    .org EFI_ENTRY_OFFSET
+    b uefi_load
 
     .text
 function start

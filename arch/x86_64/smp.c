@@ -3,6 +3,7 @@
 #include "apic.h"
 #include "boot/boot.h"
 #include "drivers/acpi.h"
+#include "drivers/numa.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
 #include "kernel/memory/space.h"
@@ -16,10 +17,15 @@
 #define MSR_TSC  0x10u
 #define EFER_LMA BIT(10)
 
+#define MSR_AMD_PENDING 0xc0010055u
+#define PENDING_C1E     (BIT(27) | BIT(28)) /* SmiOnCmpHalt and C1eOnCmpHalt */
+
 #define INIT_NS    10000000
 #define STARTUP_NS 200000
 #define ANSWER_NS  (10 * NS_PER_S)
 #define POLL_NS    100000
+
+#define BORROWED_PAGE 0x8000 /* RAM on every PC, and clear of the BIOS's data */
 
 #define ALIGN_TRIES    8
 #define ALIGN_SLACK_NS 1000
@@ -79,7 +85,7 @@ static uint64_t fresh_tick(void)
 }
 
 /* Some firmware leaves the TSCs seconds apart. One that is not provably off is never written. */
-void smp_align_ticks(void)
+static void align_ticks(void)
 {
     if (this_cpu()->index == 0 || under_hypervisor())
         return;
@@ -92,6 +98,14 @@ void smp_align_ticks(void)
             moved |= arch_register_write(MSR_TSC, theirs);
     }
     realigned += moved;
+}
+
+void smp_align_ticks(void)
+{
+    /* On K8 and family 10h, C1E would stop the APIC's timer once every core halts. */
+    if (vendor_is_amd() && this_cpu()->info.family <= 0x10 && !under_hypervisor())
+        msr_change(MSR_AMD_PENDING, 0, PENDING_C1E);
+    align_ticks();
 }
 
 static volatile struct trampoline_data *place_trampoline(uint64_t page)
@@ -136,7 +150,7 @@ static bool start_cpu(uint32_t id, uint64_t page, volatile struct trampoline_dat
     return LOAD(cpu_count) > before;
 }
 
-/* A free page below 1 MiB, where a CPU can start in real mode; or 0. */
+/* A free page below 1 MiB, where a CPU can start in real mode; or else one to borrow. */
 static uint64_t find_low_page(void)
 {
     for (uint64_t page = 2 * PAGE_BYTES; page < 0x98000; page += PAGE_BYTES) {
@@ -146,15 +160,17 @@ static uint64_t find_low_page(void)
         if (free)
             return page;
     }
-    return 0;
+    return BORROWED_PAGE;
 }
 
 void arch_start_cpus(void)
 {
     uint32_t ids[ABI_MAX_CPUS - 1];
     const uint32_t listed = list_cpus(ids), count = (uint32_t)min(listed, COUNT(ids));
-    const uint64_t page = find_low_page();
-    if (count && page) {
+    if (count) {
+        static uint8_t kept[PAGE_BYTES];
+        const uint64_t page = find_low_page();
+        memcpy(kept, memory_map(page, PAGE_BYTES, 0), PAGE_BYTES);
         volatile struct trampoline_data *const data = place_trampoline(page);
         for (uint32_t i = 0; i < count; i++)
             if (apic_reaches(ids[i]))
@@ -163,7 +179,9 @@ void arch_start_cpus(void)
         for (uint32_t i = 0; i < count; i++)
             if (apic_reaches(ids[i]) && !start_cpu(ids[i], page, data))
                 break;
+        memcpy(physical(page), kept, PAGE_BYTES);
     }
+    numa_read();
     if (realigned)
         machine_fact("ticks_realigned", "%u of %u CPUs", realigned, cpu_count);
     if (cpu_count <= listed)

@@ -3,6 +3,7 @@
  * and maps three views: the first 4 GiB as they are, the same at DIRECT_MAP, and the image at
  * IMAGE_BASE.
  */
+#include "abi/efi_payload.h"
 #include "macros.inc"
 
 #define LOAD_ADDRESS   0x100000 /* where a loader that cannot choose puts it */
@@ -46,6 +47,12 @@ multiboot2_header:
     tag 10, 0, LOAD_ADDRESS, 0xffffffff, 4096, 2 /* any page, high if it can: firmware may own ours */
     tag 0, 0
 multiboot2_end:
+
+    .org EFI_ENTRY_OFFSET
+    .code64
+    mov %rcx, %rdi
+    mov %rdx, %rsi
+    jmp uefi_load
 
 /* Fills `count` entries from `table` on: EBP (if `relative`) + first, then `step` more each. */
 .macro fill table, first, step, count, relative=1

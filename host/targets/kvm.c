@@ -46,10 +46,14 @@ static bool run(const struct boot *boot, struct capture *capture, struct error *
     if (has_pmu && !boot->first_job)
         warn();
     const char *qmp = "socket,id=qmp,fd=" G_STRINGIFY(PROCESS_SOCKET);
-    /* On Arm, QEMU refuses pmu=on where KVM has none. */
+    /* On Arm, QEMU refuses pmu=on where KVM has none. Without the last two, an x86 guest sees
+     * invented caches, and no invariant TSC. */
+    g_autofree char *model = g_strconcat(
+        "host", has_pmu ? ",pmu=on" : "",
+        g_str_equal(boot->arch, "x86_64") ? ",host-cache-info=on,migratable=no" : "", NULL);
     struct qemu qemu = {
-        .arguments = (const char *[]){"-accel", "kvm", "-cpu", has_pmu ? "host,pmu=on" : "host",
-                                      "-S", "-chardev", qmp, "-mon", "qmp,mode=control", NULL},
+        .arguments = (const char *[]){"-accel", "kvm", "-cpu", model, "-S", "-chardev", qmp, "-mon",
+                                      "qmp,mode=control", NULL},
         .started = start,
         .context = cpus,
     };

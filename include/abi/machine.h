@@ -37,13 +37,14 @@ enum abi_saved {
     ABI_SAVE_FAILED,
 };
 
+/* A boot's first call makes a new file, and later ones add to it. */
 struct abi_save {
     struct abi_bytes log;
 
     /* Set by the kernel. */
     uint32_t outcome; /* enum abi_saved */
     uint32_t firmware_error;
-    uint64_t saved_bytes;
+    uint64_t saved_bytes; /* by all calls so far */
     char name[16];
 };
 

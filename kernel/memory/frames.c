@@ -13,10 +13,31 @@
 static struct range early_storage[1024];
 static struct ranges free_set = {.at = early_storage, .capacity = COUNT(early_storage)};
 static uint64_t free_bytes;
+static uint32_t near_node;
+
+void memory_prefer(uint32_t cpu)
+{
+    near_node = boot.cpu_nodes[cpu];
+}
+
+static uint64_t take_near(uint64_t size, uint64_t alignment)
+{
+    for (const struct boot_bank *bank = boot.banks; bank < boot.banks + boot.bank_count; bank++) {
+        const uint64_t address = bank->node == near_node
+                                     ? ranges_take(&free_set, bank->range.start, size, alignment)
+                                     : 0;
+        if (address && address < bank->range.end)
+            return address;
+        if (address)
+            ranges_add(&free_set, address, address + size);
+    }
+    return 0;
+}
 
 uint64_t memory_take(uint64_t size, uint64_t alignment)
 {
-    const uint64_t address = ranges_take(&free_set, 0, size, alignment);
+    const uint64_t address =
+        take_near(size, alignment) ?: ranges_take(&free_set, 0, size, alignment);
     if (address)
         free_bytes -= size;
     return address;
@@ -84,6 +105,8 @@ void memory_init(void)
     memory_map(boot.image.start, boot.image.end - boot.image.start, 0);
     for (uint32_t i = 0; i < boot.module_count; i++)
         memory_map(boot.modules[i].start, boot.modules[i].end - boot.modules[i].start, 0);
+    const struct boot_framebuffer *const screen = &boot.framebuffer; /* it may be in use by now */
+    memory_map(screen->address, (uint64_t)screen->pitch * screen->height, MAP_COMBINE);
     arch_use_kernel_space(kernel_space.root);
     widen_free_set();
 }

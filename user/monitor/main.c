@@ -2,16 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "abi/boot_line.h"
 #include "lib/base/alloc.h"
 #include "user/monitor/console/outlets.h"
-#include "user/monitor/console/screen.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/machine.h"
 #include "user/monitor/core/monitor.h"
 
 #define DEFAULT_JOB "record -n 2000 builtin:spin"
-#define SPACES      " \t\r\n"
 
 REGISTRY(boot_keys, boot_key);
 
@@ -19,6 +18,7 @@ REGISTRY(boot_keys, boot_key);
 struct boot_options {
     struct error *errors;
     size_t error_count;
+    size_t skipped; /* arguments that were meant for Linux */
 };
 
 static bool set_end(const char *value, struct error *err)
@@ -56,34 +56,44 @@ BOOT_KEY(end);
 BOOT_KEY(text);
 BOOT_KEY(pmu);
 
-static bool set_key(const char *name, const char *value, struct error *err)
+static const struct boot_key *find_key(const char *name, struct error *err)
 {
-    for (size_t i = 0; i < REGISTRY_COUNT(boot_keys); i++) {
-        const struct boot_key *key = REGISTRY_AT(boot_keys, i);
-        if (!strcmp(key->name, name))
-            return !key->set || key->set(value, err);
-    }
+    for (size_t i = 0; i < REGISTRY_COUNT(boot_keys); i++)
+        if (!strcmp(REGISTRY_AT(boot_keys, i)->name, name))
+            return REGISTRY_AT(boot_keys, i);
     fail(err, "there is no boot option '%s'; there are", name);
     for (size_t i = 0; i < REGISTRY_COUNT(boot_keys); i++)
         fail(err, "%s %s=", err->text, REGISTRY_AT(boot_keys, i)->name);
+    return NULL;
+}
+
+/* A Raspberry Pi's firmware, among others, puts arguments for Linux before the user's. */
+static bool is_for_linux(const char *line)
+{
+    for (struct boot_word word; boot_line_next(&line, &word);)
+        if (!word.value || memchr(word.key, '.', word.key_size) ||
+            boot_word_among(&word, "coherent_pool console earlycon root "))
+            return true;
     return false;
 }
 
-/* Returns what follows the leading key=value words. */
+/* Returns what follows the options. */
 static const char *read_options(const char *line, struct boot_options *options)
 {
-    for (;;) {
-        line += strspn(line, SPACES);
-        size_t length = strcspn(line, SPACES ";");
-        if (!memchr(line, '=', length))
-            return line;
-        char *value = xstrndup(line, length), *name = strsep(&value, "=");
+    const bool lenient = is_for_linux(line);
+    for (struct boot_word word; boot_line_next(&line, &word);) {
+        char *name = xstrndup(word.key, word.key_size);
+        char *value = xstrndup(word.value ? word.value : "", word.value_size);
         struct error err;
-        if (!set_key(name, value, &err))
+        const struct boot_key *key = find_key(name, &err);
+        if (!key && lenient)
+            options->skipped++;
+        else if (!key || (key->set && !key->set(value, &err)))
             APPEND(options->errors, options->error_count) = err;
         free(name);
-        line += length;
+        free(value);
     }
+    return line;
 }
 
 /*
@@ -112,7 +122,7 @@ int main(int argc, char **argv)
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     machine_init(argv);
-    monitor.show_progress = screen_progress;
+    monitor.show_progress = outlets_begin_job;
 
     struct abi_bytes bytes = monitor.machine.command_line;
     char *line = xstrndup(bytes.size ? (const char *)bytes.address : "", bytes.size);
@@ -122,6 +132,9 @@ int main(int argc, char **argv)
     monitor_open_log(outlets_open());
     for (size_t i = 0; i < options.error_count; i++)
         monitor_refuse(&options.errors[i]);
+    if (options.skipped)
+        monitor_note("info", "%zu of the boot arguments are taken for Linux's, and skipped",
+                     options.skipped);
     run_boot_jobs(jobs);
     if (!monitor.jobs && monitor.status == STATUS_GOOD)
         monitor_run_jobs(DEFAULT_JOB, strlen(DEFAULT_JOB));
@@ -132,7 +145,6 @@ int main(int argc, char **argv)
 
     if (monitor.afterwards)
         monitor.afterwards();
-    if (monitor.end == ABI_HALT)
-        screen_turn_pages();
+    outlets_linger();
     backend->power(monitor.end);
 }

@@ -12,14 +12,23 @@
 #define CR4_PCIDE_CET     0x820000 /* these tie down CR0's bits */
 #define MULTIBOOT2_LOADED 0x36d76289
 
-    .globl uefi_start, uefi_yield, firmware_turn
+    .globl uefi_start, uefi_enter, uefi_yield, firmware_turn
 /* GRUB's 64-bit entry, with the Multiboot 2 information in EBX. */
 uefi_start:
     cld
     and $-16, %rsp
     mov %ebx, info(%rip)
     mov %ebx, %edi
-    call uefi_main
+    call uefi_from_grub
+
+uefi_enter:
+    lea no_info(%rip), %rax
+    lea info(%rip), %rcx
+    add %rdx, %rax
+    mov %eax, (%rcx, %rdx)
+    lea uefi_main(%rip), %rax
+    add %rdx, %rax
+    jmp *%rax
 
 uefi_yield:
     cli
@@ -132,4 +141,5 @@ bridge_gdt_end:
 firmware_sp:   .quad 0
 firmware_cr4:  .quad 0
 kernel_sp:     .quad 0
+no_info:       .long 8, 0 /* Multiboot 2 information with no tags */
 info:          .long 0

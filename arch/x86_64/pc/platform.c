@@ -2,8 +2,9 @@
 #include "boot/boot.h"
 #include "drivers/acpi.h"
 #include "drivers/screen.h"
+#include "kernel/deadline.h"
 #include "kernel/memory/frames.h"
-#include "x86.h"
+#include "pc.h"
 
 #define EBDA_SEGMENT_AT 0x40e
 #define BIOS_AREA       0xe0000
@@ -17,10 +18,23 @@ static void find_acpi(void)
         acpi_search(BIOS_AREA, MIB - BIOS_AREA);
 }
 
+void arch_console_init(void)
+{
+    serial_find_early();
+    const struct boot_framebuffer *const screen = &boot.framebuffer;
+    if (screen->address + (uint64_t)screen->pitch * screen->height <= 4 * GIB)
+        screen_init(); /* the boot map reaches it */
+}
+
 void arch_platform_init(void)
 {
     screen_init();
     find_acpi();
     serial_find();
     tsc_init();
+    const uint64_t deadline_s = boot_option_number("deadline", 0);
+    if (deadline_s) {
+        watchdog_find();
+        deadline_set(deadline_s);
+    }
 }

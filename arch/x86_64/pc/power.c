@@ -2,6 +2,7 @@
 #include "drivers/acpi.h"
 #include "drivers/aml.h"
 #include "kernel/clock.h"
+#include "kernel/deadline.h"
 #include "kernel/memory/space.h"
 #include "x86.h"
 
@@ -107,6 +108,7 @@ noreturn void arch_power(enum abi_power how)
     interrupts_off();
     if (how != ABI_HALT) {
         arch_space_load(kernel_space.root); /* where new mappings appear */
+        arch_watchdog_set(0);               /* it might outlive the reset, and end the next OS */
         (how == ABI_REBOOT ? reboot : power_off)(acpi_table("FACP"));
     }
     for (;;)

@@ -5,20 +5,13 @@
 #include "kernel/console.h"
 #include "kernel/memory/frames.h"
 #include "kernel/syscall.h"
-#include "x86.h"
+#include "pc.h"
 
 #define USUAL_BAUD 115200
 
-/* Microsoft's "Serial Port Console Redirection Table". */
-#define SPCR_INTERFACE 36
-#define SPCR_ADDRESS   40
-#define SPCR_BAUD      58
-#define SPCR_CLOCK_HZ  76
-#define SPCR_16450     1 /* the interfaces up to this one, and the next, are 16550s */
-#define SPCR_16550_GAS 0x12
+#define SPCR_BAUD     58
+#define SPCR_CLOCK_HZ 76
 
-#define PCI_ADDRESS   0xcf8
-#define PCI_DATA      0xcfc
 #define PCI_FUNCTIONS 0x10000
 #define PCI_COMMAND   0x04
 #define PCI_CLASS     0x08
@@ -58,19 +51,19 @@ static void write_register(unsigned index, uint8_t value)
         ((volatile uint32_t *)window)[index] = value;
 }
 
+static struct uart16550 uart = {read_register, write_register, 0};
+
 static bool attach(struct place found)
 {
-    static struct uart16550 uart = {read_register, write_register, 0};
     if (!found.address || found.address >= (found.stride ? BIT(46) : BIT(16) - 7))
         return false;
     place = found;
     window = place.stride ? memory_map(place.address, 8 * place.stride, MAP_DEVICE) : NULL;
     uart.clock_hz =
         (uint32_t)boot_option_number("serial-clock", place.clock_hz ?: UART_PC_CLOCK_HZ);
-    place.baud = boot_option_is("baud", "keep")
-                     ? 0
-                     : uart16550_baud(&uart, (uint32_t)boot_option_number("baud", place.baud));
-    return uart16550_attach(&uart, place.baud, under_hypervisor());
+    const uint64_t baud =
+        boot_option_is("baud", "keep") ? 0 : boot_option_number("baud", place.baud);
+    return uart16550_attach(&uart, (uint32_t)baud, under_hypervisor());
 }
 
 static bool from_legacy(uint32_t baud)
@@ -91,18 +84,11 @@ static bool from_spcr(void)
     struct place found = {.address = base.address,
                           .clock_hz = (uint32_t)acpi_field(spcr, SPCR_CLOCK_HZ, 4)};
     if (base.space == ACPI_MEMORY)
-        found.stride = base.access == ACPI_ACCESS_32 || base.bits == 32 ? 4 : 1;
+        found.stride = acpi_register_is_wide(base) ? 4 : 1;
     /* A UART in memory has no usual clock to work out a divisor from. */
     if (code < COUNT(bauds) && (found.clock_hz || !found.stride))
         found.baud = bauds[code];
-    return (kind <= SPCR_16450 || kind == SPCR_16550_GAS) && base.space <= ACPI_PORTS &&
-           attach(found);
-}
-
-static uint32_t pci_read(uint32_t function, uint32_t offset)
-{
-    port_out32(PCI_ADDRESS, UINT32_C(1) << 31 | function << 8 | offset);
-    return port_in32(PCI_DATA);
+    return spcr_is_16550(kind) && base.space <= ACPI_PORTS && attach(found);
 }
 
 /* The first port of a card, or of Intel AMT's serial-over-LAN. */
@@ -156,7 +142,7 @@ static bool from_option(const char *value)
 }
 
 /* Only for a panic before serial_find, so it changes no baud that SPCR may ask to keep. */
-void arch_console_init(void)
+void serial_find_early(void)
 {
     char value[32];
     if (!boot_option("serial", value, sizeof value))
@@ -184,5 +170,9 @@ void serial_find(void)
                                      : "mmio32:",
                  place.address);
     machine_fact("serial_from", "%s", how);
-    machine_fact("baud", place.baud ? "%u" : "keep", place.baud);
+    /* A UART in memory has no usual clock, so the divisor that firmware left gives no rate. */
+    const bool clock_known = !place.stride || place.clock_hz || place.baud ||
+                             boot_option_number("baud", boot_option_number("serial-clock", 0));
+    const uint32_t baud = clock_known ? uart16550_baud() : 0;
+    machine_fact("baud", baud ? "%u" : "keep", baud);
 }

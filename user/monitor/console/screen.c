@@ -4,16 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 
-#define KEPT_ROWS    2000
-#define PAGE_SECONDS 10
-#define TAB_COLUMNS  8
+#define KEPT_ROWS   2000
+#define TAB_COLUMNS 8
 
 #define WHITE  0xffffff
 #define GREY   0xd8d8d8
@@ -35,6 +33,7 @@ static bool wrapped, in_record;
 
 static struct abi_row *shown;
 static time_t shown_at;
+static size_t next_page; /* its first row */
 static char *last_word;
 static bool last_word_warns;
 
@@ -185,13 +184,15 @@ void screen_results(const char *sentence, bool warns)
     last_word = xstrdup(sentence);
     last_word_warns = warns;
     if (COLUMNS)
-        draw_page(oldest_row());
+        next_page = draw_page(oldest_row());
 }
 
-void screen_turn_pages(void)
+bool screen_has_pages(void)
 {
-    if (!COLUMNS || page_end(oldest_row()) == row_count)
-        return;
-    for (size_t first = oldest_row();; sleep(PAGE_SECONDS))
-        first = draw_page(first);
+    return COLUMNS && page_end(oldest_row()) < row_count;
+}
+
+void screen_turn_page(void)
+{
+    next_page = draw_page(next_page);
 }

@@ -14,5 +14,6 @@ void screen_progress(uint64_t job, uint64_t jobs, const char *line);
 /* The log has closed: shows the first page of the results, above this sentence. */
 void screen_results(const char *sentence, bool warns);
 
-/* If the results fill more than a page, turns the pages for ever. Nobody may have a keyboard. */
-void screen_turn_pages(void);
+/* Whether those results fill more than a page; and shows the next, or the first again. */
+bool screen_has_pages(void);
+void screen_turn_page(void);

@@ -42,10 +42,18 @@ static bool check_clock(const char *value, struct error *err)
     return check_number("serial-clock", value, err);
 }
 
+static bool check_input(const char *value, struct error *err)
+{
+    return !strcmp(value, "on") || !strcmp(value, "off") ||
+           fail(err, "input= is on or off, not '%s'", value);
+}
+
+static const struct boot_key input = {.name = "input", .set = check_input};
 static const struct boot_key serial = {.name = "serial", .set = check_serial};
 static const struct boot_key baud = {.name = "baud", .set = check_baud};
 static const struct boot_key serial_clock = {.name = "serial-clock", .set = check_clock};
 
+BOOT_KEY(input);
 BOOT_KEY(serial);
 BOOT_KEY(baud);
 BOOT_KEY(serial_clock);

@@ -17,20 +17,39 @@ REGISTRY(backends, backend);
 const struct backend *backend;
 static json_t *facts;
 
+/* Where memory is not all equally near: each CPU's node in turn, and the bytes of each node. */
+static json_t *cpu_nodes, *node_bytes;
+
+static void add_bank(char *value)
+{
+    const char *node = strsep(&value, " ");
+    json_object_set_new(node_bytes, node,
+                        json_integer(json_integer_value(json_object_get(node_bytes, node)) +
+                                     strtoll(value, NULL, 10)));
+}
+
 static void read_facts(struct abi_bytes bytes)
 {
     char *text = xstrndup(bytes.size ? (const char *)bytes.address : "", bytes.size), *rest = text;
     json_t *raw = json_object();
     facts = json_object();
+    cpu_nodes = json_array();
+    node_bytes = json_object();
     for (char *value; (value = strsep(&rest, "\n"));) {
         const char *key = strsep(&value, "=");
         bool is_raw = text_begins(key, "raw.");
-        if (value)
+        if (!strcmp(key, "node"))
+            json_array_append_new(cpu_nodes, json_integer(strtoll(value, NULL, 10)));
+        else if (!strcmp(key, "bank"))
+            add_bank(value);
+        else if (value)
             json_object_set_new(is_raw ? raw : facts, is_raw ? key + 4 : key, log_string(value));
     }
     json_object_set_new(facts, "tick_hz", json_integer((json_int_t)monitor.machine.tick_hz));
     json_object_set_new(facts, "memory_bytes",
                         json_integer((json_int_t)monitor.machine.memory_bytes));
+    if (json_object_size(node_bytes))
+        json_object_set(facts, "node_bytes", node_bytes);
     json_object_set_new(facts, "raw", raw);
     free(text);
 }
@@ -105,18 +124,19 @@ static json_t *describe_pmu(const struct abi_cpu *cpu)
     return json_pack("{ss so si so so so si si}", "source", monitor_source(cpu), "name",
                      fixed_string(pmu->name, sizeof pmu->name), "version", (int)pmu->version,
                      "counters", bit_numbers((uint32_t)slots), "fixed",
-                     bit_numbers(slots >> ABI_SLOT_FIXED), "reserved", bit_numbers(pmu->reserved),
-                     "width_bits", (int)pmu->width_bits, "fixed_width_bits",
-                     (int)pmu->fixed_width_bits);
+                     bit_numbers(slots >> ABI_SLOT_FIXED & 0xffff), "reserved",
+                     bit_numbers(pmu->reserved), "width_bits", (int)pmu->width_bits,
+                     "fixed_width_bits", (int)pmu->fixed_width_bits);
 }
 
 static json_t *describe_cpu(const struct abi_cpu *cpu)
 {
-    return json_pack("{so si si si si si si si sI so}", "vendor",
+    return json_pack("{so si si si si si si si sI sO* so}", "vendor",
                      fixed_string(cpu->vendor, sizeof cpu->vendor), "family", (int)cpu->family,
                      "model", (int)cpu->model, "stepping", (int)cpu->stepping, "core_type",
                      (int)cpu->core_type, "package", (int)cpu->package, "core", (int)cpu->core,
-                     "thread", (int)cpu->thread, "hardware_id", (json_int_t)cpu->hardware_id, "pmu",
+                     "thread", (int)cpu->thread, "hardware_id", (json_int_t)cpu->hardware_id,
+                     "node", json_array_get(cpu_nodes, (size_t)(cpu - monitor.cpus)), "pmu",
                      describe_pmu(cpu));
 }
 
@@ -146,15 +166,31 @@ json_t *machine_describe(void)
 
 static void note_reserved(void)
 {
+    const uint64_t dead = strtoull(machine_fact("dead_counters") ?: "0", NULL, 16);
     uint64_t reserved = 0;
     for (uint32_t i = 0; i < monitor.machine.cpu_count; i++)
         reserved |= monitor.cpus[i].pmu.reserved;
     for (; reserved; reserved &= reserved - 1) {
-        int slot = __builtin_ctzll(reserved);
-        monitor_note("info",
-                     "the firmware uses %scounter %d, so it is left alone (pmu=force takes it)",
-                     slot >= ABI_SLOT_FIXED ? "fixed " : "", slot % ABI_SLOT_FIXED);
+        const int slot = __builtin_ctzll(reserved), number = slot % ABI_SLOT_FIXED;
+        const char *kind = slot >= ABI_SLOT_FIXED ? "fixed " : "";
+        if (dead >> slot & 1)
+            monitor_note("info",
+                         "%scounter %d counted nothing at boot, so it is left out (under KVM, the "
+                         "host's NMI watchdog may hold it)",
+                         kind, number);
+        else
+            monitor_note("info",
+                         "the firmware uses %scounter %d, so it is left alone (pmu=force takes it)",
+                         kind, number);
     }
+}
+
+static void note_nodes(void)
+{
+    if (json_array_size(cpu_nodes))
+        monitor_note("info",
+                     "this machine has NUMA nodes: a task's memory is on its first CPU's node, as "
+                     "far as that has room");
 }
 
 void machine_say(void)
@@ -173,4 +209,5 @@ void machine_say(void)
                     monitor_source(&monitor.cpus[0]), (int)sizeof pmu->name, pmu->name,
                     __builtin_popcount((uint32_t)pmu->slots));
     note_reserved();
+    note_nodes();
 }
