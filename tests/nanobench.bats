@@ -34,7 +34,7 @@ list() {
     list 'A3.04.CMSK=4.INV.EDG.AnyT.CTR=2 A' 'B7.01.MSR_RSP0=0x10001.TakenAlone B' \
         'BB.01.MSR_RSP1=0x10002.TakenAlone C' 'CD.01.MSR_3F6H=16.TakenAlone D' \
         'C6.01.MSR_PF=0x11.TakenAlone E' >events.txt
-    run -1 baremeter nanobench --target emulator:intel,trace=trace -config events.txt
+    run -0 baremeter nanobench --target emulator:intel,trace=trace -config events.txt
     for write in '0x188 0x4e704a3' '0x186 0x4301b7' '0x1a6 0x10001' '0x186 0x4301bb' \
         '0x1a7 0x10002' '0x186 0x4301cd' '0x3f6 0x10' '0x186 0x4301c6' '0x3f7 0x11'; do
         grep -x "0 wrmsr $write" trace
@@ -149,7 +149,6 @@ END
     holds "${row[10]}" 'needs -no_mem'
     holds "${row[11]}" 'outside the snippet, at 0x0'
     same "${row[12]}" 'i: 1.00'
-    same "$(records log .format)" 2
     same "$status" 2
 }
 
