@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define NO_TAG         UINT64_MAX
 #define TLB_PAGE_BITS  12
 #define DIRECTORY_BITS 18
 
@@ -65,11 +64,17 @@ static void cache_drop(const struct cache *cache, uint64_t tag)
     }
 }
 
+static void l1_start(struct l1 *l1, uint64_t lines, uint64_t ways)
+{
+    l1->set_mask = lines / ways - 1;
+    l1->ways = ways;
+    l1->slots = g_new(struct l1_slot, lines);
+    l1_empty(l1);
+}
+
 void caches_start(struct caches *caches, const struct config *config, unsigned cpu, bool shared)
 {
     *caches = (struct caches){
-        .l1d = cache_new(config->l1d / config->line, config->l1_ways),
-        .l1i = cache_new(config->l1i / config->line, config->l1_ways),
         .l2 = cache_new(config->l2 / config->line, config->l2_ways),
         .tlb = cache_new(config->dtlb, DTLB_WAYS),
         .line_bits = (unsigned)__builtin_ctzll(config->line),
@@ -78,6 +83,8 @@ void caches_start(struct caches *caches, const struct config *config, unsigned c
         .shared = shared,
         .code_line = NO_TAG,
     };
+    l1_start(&caches->l1d, config->l1d / config->line, config->l1_ways);
+    l1_start(&caches->l1i, config->l1i / config->line, config->l1_ways);
     g_mutex_lock(&package.lock);
     if (!package.users++) {
         package.llc = cache_new(config->llc / config->line, config->llc_ways);
@@ -91,8 +98,8 @@ void caches_stop(struct caches *caches)
 {
     if (!caches->in_use)
         return;
-    g_free(caches->l1d.tags);
-    g_free(caches->l1i.tags);
+    g_free(caches->l1d.slots);
+    g_free(caches->l1i.slots);
     g_free(caches->l2.tags);
     g_free(caches->tlb.tags);
     caches->in_use = false;
@@ -128,7 +135,7 @@ static inline void count_misses(struct work *work, enum access_kind kind, enum l
 }
 
 /* Drops a line that another CPU has written since we had it. Collisions only hide such writes. */
-static void keep_coherent(const struct caches *caches, uint64_t line, bool writes)
+static void keep_coherent(struct caches *caches, uint64_t line, bool writes)
 {
     const uint64_t hash = line * UINT64_C(0x9e3779b97f4a7c15), me = bit(caches->cpu % 32);
     const uint64_t name = hash << DIRECTORY_BITS >> 32 << 32;
@@ -137,7 +144,7 @@ static void keep_coherent(const struct caches *caches, uint64_t line, bool write
     const bool taken = (seen ^ name) >> 32 == 0 && !(seen & me);
 
     if (taken) {
-        cache_drop(&caches->l1d, line);
+        l1_drop(&caches->l1d, line);
         cache_drop(&caches->l2, line);
     }
     if (writes ? seen != (name | me) : taken)
@@ -145,7 +152,7 @@ static void keep_coherent(const struct caches *caches, uint64_t line, bool write
 }
 
 /* L1 has virtual tags, so only its misses need the TLB. */
-static inline struct access access_data(const struct caches *caches, uint64_t address,
+static inline struct access access_data(struct caches *caches, uint64_t address,
                                         struct span_access shape, struct work *work)
 {
     struct access access = {address, shape.kind, LEVEL_L1, false};
@@ -155,7 +162,7 @@ static inline struct access access_data(const struct caches *caches, uint64_t ad
     for (uint64_t line = first >> caches->line_bits; line <= last_line; line++) {
         if (caches->shared)
             keep_coherent(caches, line, shape.writes);
-        if (cache_use(&caches->l1d, line))
+        if (l1_use(&caches->l1d, line, ++caches->clock))
             continue;
 
         const enum level level = find_beyond_l1(caches, line);
@@ -167,62 +174,85 @@ static inline struct access access_data(const struct caches *caches, uint64_t ad
     return access;
 }
 
-static __attribute__((noinline)) void fetch_line(const struct caches *caches, uint64_t line,
-                                                 struct work *work)
-{
-    if (!cache_use(&caches->l1i, line))
-        count_misses(work, ACCESS_FETCH, find_beyond_l1(caches, line));
-}
-
 /* A fetch is a move to another line, so their number does not depend on where spans end. */
-static inline void begin_span(struct caches *caches, const struct span *span, struct work *work)
+static inline void count_span(struct caches *caches, const struct span *span, uint64_t first_line,
+                              uint64_t last_line, struct work *work)
 {
-    const uint64_t start = span->start | caches->space;
-    const uint64_t last = (start + span->bytes - 1) >> caches->line_bits;
-    uint64_t line = start >> caches->line_bits;
-
+    work->reached[ACCESS_FETCH][LEVEL_L1] +=
+        last_line - first_line + (first_line != caches->code_line);
     work->reached[ACCESS_LOAD][LEVEL_L1] += span->loads;
     work->reached[ACCESS_STORE][LEVEL_L1] += span->stores;
-    work->turns += span->turns;
-    for (line += line == caches->code_line; line <= last; line++) {
-        work->reached[ACCESS_FETCH][LEVEL_L1]++;
-        if (*cache_set(&caches->l1i, line) != line)
-            fetch_line(caches, line, work);
-    }
-    caches->code_line = last;
+    caches->code_line = last_line;
 }
 
-static __attribute__((noinline)) void access_older_line(const struct caches *caches,
-                                                        uint64_t address, struct span_access shape,
-                                                        struct work *work)
+static inline uint64_t line_of(const struct caches *caches, uint64_t address)
 {
-    access_data(caches, address, shape, work);
+    return (address | caches->space) >> caches->line_bits;
 }
 
-/* Most of the time of a run with the caches on goes here. */
-inline __attribute__((always_inline)) void caches_run(struct caches *caches,
-                                                      const struct span *span,
-                                                      const uint64_t *addresses, struct work *work)
+static __attribute__((noinline)) void finish_span(struct caches *caches, const struct span *span,
+                                                  unsigned done, const uint64_t *addresses,
+                                                  struct work *work)
 {
-    begin_span(caches, span, work);
-    for (unsigned n = 0; n < span->count; n++) {
-        const uint64_t first = addresses[n] | caches->space;
-        const uint64_t newest = *cache_set(&caches->l1d, first >> caches->line_bits);
-
-        /* If the access straddles lines, its last one is of another set. */
-        if (newest != (first + span->accesses[n].last_byte) >> caches->line_bits || caches->shared)
-            access_older_line(caches, addresses[n], span->accesses[n], work);
-    }
-}
-
-void caches_run_slowly(struct caches *caches, const struct span *span, const uint64_t *addresses,
-                       struct work *work)
-{
-    begin_span(caches, span, work);
-    caches->last[ACCESS_LOAD].kind = caches->last[ACCESS_STORE].kind = ACCESS_FETCH;
-    for (unsigned n = 0; n < span->count; n++)
+    for (unsigned n = done; n < span->count; n++)
         caches->last[span->accesses[n].kind] =
             access_data(caches, addresses[n], span->accesses[n], work);
+}
+
+__attribute__((noinline)) void caches_run_slowly(struct caches *caches, const struct span *span,
+                                                 const uint64_t *addresses, struct work *work)
+{
+    const uint64_t first = line_of(caches, span->start);
+    const uint64_t last = line_of(caches, span->start + span->bytes - 1);
+
+    count_span(caches, span, first, last, work);
+    work->turns += span->turns;
+    for (uint64_t line = first; line <= last; line++) {
+        if (!l1_use(&caches->l1i, line, ++caches->clock))
+            count_misses(work, ACCESS_FETCH, find_beyond_l1(caches, line));
+    }
+    caches->last[ACCESS_LOAD].kind = caches->last[ACCESS_STORE].kind = ACCESS_FETCH;
+    finish_span(caches, span, 0, addresses, work);
+}
+
+/* Most of the time of a run with the caches on goes here. It leaves at the first wrong guess. */
+inline __attribute__((always_inline)) void
+caches_run_counted(struct caches *caches, const struct span *span, unsigned count,
+                   const uint64_t *addresses, struct work *work)
+{
+    const uint64_t space = caches->space, now = caches->clock + 2;
+    const unsigned bits = caches->line_bits;
+    const uint64_t first = (span->start | space) >> bits;
+    const uint64_t last = ((span->start | space) + span->bytes - 1) >> bits;
+    struct l1_slot *head = l1_guess(&caches->l1i, first), *tail = l1_guess(&caches->l1i, last);
+
+    if ((head->line ^ first) | (tail->line ^ last) | (last - first) >> 1) {
+        caches_run_slowly(caches, span, addresses, work);
+        return;
+    }
+    head->used = now - 1;
+    tail->used = now;
+    caches->clock = now + count;
+    count_span(caches, span, first, last, work);
+
+#pragma GCC unroll 3
+    for (unsigned n = 0; n < count; n++) {
+        const uint64_t address = addresses[n] | space;
+        struct l1_slot *slot = l1_guess(&caches->l1d, address >> bits);
+
+        /* If the access straddles lines, its last one is of another set. */
+        if (slot->line != (address + span->accesses[n].last_byte) >> bits) {
+            finish_span(caches, span, n, addresses, work);
+            return;
+        }
+        slot->used = now + 1 + n;
+    }
+}
+
+void caches_run(struct caches *caches, const struct span *span, const uint64_t *addresses,
+                struct work *work)
+{
+    caches_run_counted(caches, span, span->count, addresses, work);
 }
 
 void caches_sweep(struct caches *caches, enum access_kind kind, uint64_t start, uint64_t count,
@@ -233,17 +263,17 @@ void caches_sweep(struct caches *caches, enum access_kind kind, uint64_t start, 
 
     work->reached[kind][LEVEL_L1] += count;
     for (uint64_t line = start >> caches->line_bits; line <= last_line; line++)
-        access_older_line(caches, line << caches->line_bits, shape, work);
+        access_data(caches, line << caches->line_bits, shape, work);
 }
 
 void caches_flush_line(struct caches *caches, uint64_t address)
 {
-    const uint64_t line = (address | caches->space) >> caches->line_bits;
+    const uint64_t line = line_of(caches, address);
 
     if (caches->shared)
         keep_coherent(caches, line, true);
-    cache_drop(&caches->l1d, line);
-    cache_drop(&caches->l1i, line);
+    l1_drop(&caches->l1d, line);
+    l1_drop(&caches->l1i, line);
     cache_drop(&caches->l2, line);
     g_mutex_lock(&package.lock);
     cache_drop(&package.llc, line);
@@ -252,8 +282,8 @@ void caches_flush_line(struct caches *caches, uint64_t address)
 
 void caches_flush_all(struct caches *caches)
 {
-    cache_empty(&caches->l1d);
-    cache_empty(&caches->l1i);
+    l1_empty(&caches->l1d);
+    l1_empty(&caches->l1i);
     cache_empty(&caches->l2);
     g_mutex_lock(&package.lock);
     cache_empty(&package.llc);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config.h"
+#include "l1.h"
 #include "watch.h"
 
 struct cache {
@@ -18,7 +19,8 @@ struct access {
 };
 
 struct caches {
-    struct cache l1d, l1i, l2, tlb;
+    uint64_t clock; /* of both L1s */
+    struct cache l2, tlb;
     unsigned line_bits, cpu;
     bool in_use;
     bool shared;        /* with other CPUs, whose writes take lines away */
@@ -26,6 +28,7 @@ struct caches {
     uint64_t code_line; /* the last one fetched */
     /* The latest span's last load and store, if caches_run_slowly ran it; else of another kind. */
     struct access last[ACCESS_KINDS];
+    struct l1 l1d, l1i;
 };
 
 /* Between these two, the caches hold lines. They start empty. */
@@ -34,6 +37,9 @@ void caches_stop(struct caches *caches);
 
 void caches_enter_space(struct caches *caches, uint64_t page_table);
 
+/* The quick ways are for a CPU that has the caches to itself, and for spans that are no turn. */
+void caches_run_counted(struct caches *caches, const struct span *span, unsigned count,
+                        const uint64_t *addresses, struct work *work);
 void caches_run(struct caches *caches, const struct span *span, const uint64_t *addresses,
                 struct work *work);
 void caches_run_slowly(struct caches *caches, const struct span *span, const uint64_t *addresses,

@@ -8,10 +8,10 @@
 plain=(-fzero-call-used-regs=skip -ftrivial-auto-var-init=uninitialized)
 
 case ${*: -1} in
-../tcg/* | */tcg/translate.c | ../fpu/* | ../system/memory.c | ../system/physmem.c | ../qom/object.c)
+../tcg/tcg-op-*vec.c | */tcg/translate.c | ../fpu/* | ../system/memory.c | ../system/physmem.c | ../qom/object.c)
     exec gcc "$@" "${plain[@]}" -O1
     ;;
-*/tcg/* | */baremeter.c | ../util/qht.c | ../util/q*tree.c | ../util/qemu-t*.c | ../util/bit*.c | \
+*/tcg/* | */baremeter.c | ../util/qht.c | ../util/*tree.c | ../util/qemu-t*.c | ../util/bit*.c | \
     ../system/cpu*.c | ../cpu-common.c)
     exec gcc "$@" "${plain[@]}"
     ;;

@@ -7,8 +7,6 @@
 
 #include "tcg/tcg-internal.h"
 
-#define IN_CPU(field) ((ptrdiff_t)offsetof(CPUState, field) - (ptrdiff_t)offsetof(X86CPU, env))
-
 #include "gen_jumps.h"
 #include "gen_spans.h"
 
@@ -21,10 +19,8 @@ struct pmu_mark {
     bool turn, taken;
 };
 
-static __thread struct {
-    TCGOp *check;      /* the block's fuel check, which awaits the block's length */
-    TCGLabel *refusal; /* where that check leads */
-} pmu_block;
+/* The block's fuel check, which awaits the block's length. */
+static __thread TCGOp *pmu_check;
 
 static __thread struct {
     bool open; /* it is being translated */
@@ -43,17 +39,26 @@ static void pmu_gen_init(void)
         tcg_global_mem_new_i32(tcg_env, offsetof(CPUX86State, pmu_branches), "pmu_branches");
 }
 
+/* QEMU has just emitted a branch that leaves if a word is negative; the fuel left joins that word.
+ */
 static void pmu_gen_block_start(const DisasContextBase *block)
 {
     pmu_span_clear();
-    pmu_block.check = NULL;
+    pmu_check = NULL;
     /* Such a block is a single instruction, and the poll before it left fuel for one. */
     if (!baremeter_present || (tb_cflags(block->tb) & CF_NOIRQ))
         return;
 
-    pmu_block.refusal = gen_new_label();
-    tcg_gen_brcond_i32(TCG_COND_LT, pmu_fuel, tcg_constant_i32(0), pmu_block.refusal);
-    pmu_block.check = tcg_last_op();
+    TCGOp *leave = tcg_last_op();
+    while (leave->opc != INDEX_op_brcond_i32)
+        leave = QTAILQ_PREV(leave, link);
+
+    TCGv_i32 word = temp_tcgv_i32(arg_temp(leave->args[0])), left = tcg_temp_new_i32();
+    tcg_ctx->emit_before_op = leave;
+    tcg_gen_sub_i32(left, pmu_fuel, tcg_constant_i32(0));
+    pmu_check = QTAILQ_PREV(leave, link);
+    tcg_gen_or_i32(word, word, left);
+    tcg_ctx->emit_before_op = NULL;
 }
 
 static void pmu_gen_insn_start(void)
@@ -266,27 +271,20 @@ static void pmu_gen_block_body_end(DisasContext *s)
 }
 
 /* A near jump keeps the flags, unless they say that RF or the bounds registers will change. */
-static void pmu_gen_quick_jump(const DisasContext *s)
+static bool pmu_gen_quick_jump(const DisasContext *s)
 {
     const TranslationBlock *block = s->base.tb;
     const uint32_t once = CF_COUNT_MASK | CF_MEMI_ONLY | CF_NOIRQ;
 
-    if ((tb_cflags(block) & (CF_QUICK_JUMPS | CF_NO_GOTO_TB)) == CF_QUICK_JUMPS && CODE64(s) &&
-        !(block->flags & (HF_RF_MASK | HF_MPX_EN_MASK)) && !pmu_insn.repeats)
-        pmu_gen_cached_jump(block->flags, tb_cflags(block) & ~once);
+    if ((tb_cflags(block) & (CF_QUICK_JUMPS | CF_NO_GOTO_TB)) != CF_QUICK_JUMPS || !CODE64(s) ||
+        block->flags & (HF_RF_MASK | HF_MPX_EN_MASK) || pmu_insn.repeats)
+        return false;
+    pmu_gen_cached_jump(block, tb_cflags(block) & ~once);
+    return true;
 }
 
 static void pmu_gen_block_end(const DisasContextBase *block)
 {
-    if (!pmu_block.check)
-        return;
-
-    TCGv_i32 length = tcg_constant_i32(block->num_insns);
-    tcg_set_insn_param(pmu_block.check, 1, tcgv_i32_arg(length));
-
-    /* Leave as for a pending interrupt; baremeter_poll then asks for a block that fits. */
-    gen_set_label(pmu_block.refusal);
-    tcg_gen_st_i32(length, tcg_env, offsetof(CPUX86State, pmu_refused));
-    tcg_gen_st16_i32(tcg_constant_i32(-1), tcg_env, IN_CPU(neg.icount_decr.u16.high));
-    tcg_gen_exit_tb(block->tb, TB_EXIT_REQUESTED);
+    if (pmu_check)
+        tcg_set_insn_param(pmu_check, 2, tcgv_i32_arg(tcg_constant_i32(block->num_insns)));
 }

@@ -16,6 +16,6 @@ static void pmu_gen_insn_end(const DisasContext *s);
 static bool pmu_gen_ends_block(void);
 
 static void pmu_gen_block_body_end(DisasContext *s);
-/* Just before a jump's call of lookup_tb_ptr. */
-static void pmu_gen_quick_jump(const DisasContext *s);
+/* False leaves the jump to lookup_tb_ptr. */
+static bool pmu_gen_quick_jump(const DisasContext *s);
 static void pmu_gen_block_end(const DisasContextBase *block);

@@ -22,29 +22,36 @@ static void pmu_gen_jump_hash(TCGv_i64 hash, TCGv_i64 pc)
     tcg_gen_or_i64(hash, hash, mixed);
 }
 
-/* Jumps to the block at RIP if the cache has one with these flags; else falls through. */
-static void pmu_gen_cached_jump(uint32_t flags, uint32_t cflags)
+/*
+ * Jumps to the block at RIP if the cache has one with this block's flags, and else to the main
+ * loop. It has no branch, since each costs the translator a pass over all of its temporaries.
+ */
+static void pmu_gen_cached_jump(const TranslationBlock *from, uint32_t cflags)
 {
-    TCGLabel *absent = gen_new_label();
-    TCGv_i64 word = tcg_temp_new_i64();
-    TCGv_i32 half = tcg_temp_new_i32();
-    TCGv_ptr entry = tcg_temp_new_ptr(), block = tcg_temp_new_ptr();
+    const uint32_t both_flags[2] = {from->flags, cflags};
+    TCGv_i64 word = tcg_temp_new_i64(), block = tcg_temp_new_i64(), differ = tcg_temp_new_i64();
+    TCGv_i64 zero = tcg_constant_i64(0);
+
+    QEMU_BUILD_BUG_ON(sizeof(void *) != 8);
+    QEMU_BUILD_BUG_ON(offsetof(TranslationBlock, cflags) != offsetof(TranslationBlock, flags) + 4);
 
     pmu_gen_jump_hash(word, cpu_eip);
     tcg_gen_muli_i64(word, word, sizeof_field(CPUJumpCache, array[0]));
-    tcg_gen_trunc_i64_ptr(block, word);
-    tcg_gen_ld_ptr(entry, tcg_env, IN_CPU(tb_jmp_cache));
-    tcg_gen_add_ptr(entry, entry, block);
+    tcg_gen_ld_i64(block, tcg_env,
+                   (ptrdiff_t)offsetof(CPUState, tb_jmp_cache) - (ptrdiff_t)offsetof(X86CPU, env));
+    tcg_gen_add_i64(block, block, word);
+    tcg_gen_ld_i64(block, (TCGv_ptr)block, offsetof(CPUJumpCache, array[0].tb));
+    /* Any block will do for an empty entry, as it is checked like the rest. */
+    tcg_gen_movcond_i64(TCG_COND_NE, block, block, zero, block, tcg_constant_i64((intptr_t)from));
 
-    tcg_gen_ld_i64(word, entry, offsetof(CPUJumpCache, array[0].pc));
-    tcg_gen_brcond_i64(TCG_COND_NE, word, cpu_eip, absent);
-    tcg_gen_ld_ptr(block, entry, offsetof(CPUJumpCache, array[0].tb));
-    tcg_gen_brcondi_ptr(TCG_COND_EQ, block, 0, absent);
-    tcg_gen_ld_i32(half, block, offsetof(TranslationBlock, flags));
-    tcg_gen_brcondi_i32(TCG_COND_NE, half, (int32_t)flags, absent);
-    tcg_gen_ld_i32(half, block, offsetof(TranslationBlock, cflags));
-    tcg_gen_brcondi_i32(TCG_COND_NE, half, (int32_t)cflags, absent);
-    tcg_gen_ld_ptr(block, block, offsetof(TranslationBlock, tc.ptr));
-    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(block));
-    gen_set_label(absent);
+    tcg_gen_ld_i64(differ, (TCGv_ptr)block, offsetof(TranslationBlock, pc));
+    tcg_gen_xor_i64(differ, differ, cpu_eip);
+    tcg_gen_ld_i64(word, (TCGv_ptr)block, offsetof(TranslationBlock, flags));
+    tcg_gen_xori_i64(word, word, (int64_t)ldq_he_p(both_flags));
+    tcg_gen_or_i64(differ, differ, word);
+
+    tcg_gen_ld_i64(word, (TCGv_ptr)block, offsetof(TranslationBlock, tc.ptr));
+    tcg_gen_movcond_i64(TCG_COND_EQ, word, differ, zero, word,
+                        tcg_constant_i64((intptr_t)tcg_code_gen_epilogue));
+    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_i64_arg(word));
 }

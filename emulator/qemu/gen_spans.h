@@ -152,9 +152,15 @@ static const struct span *pmu_gen_caches(void)
     if (!pmu_watches(WATCH_MEMORY))
         return NULL;
 
+    static void (*const short_spans[])(TCGv_env, TCGv_ptr) = {
+        gen_helper_baremeter_span_of_0, gen_helper_baremeter_span_of_1,
+        gen_helper_baremeter_span_of_2, gen_helper_baremeter_span_of_3};
     const struct span *span = pmu_span_keep(&pmu_span.span);
-    if (pmu_watches(WATCH_STEPS))
+
+    if (pmu_watches(WATCH_STEPS) || span->turns || CPU_NEXT(first_cpu))
         gen_helper_baremeter_span_slowly(tcg_env, tcg_constant_ptr(span));
+    else if (span->count < ARRAY_SIZE(short_spans))
+        short_spans[span->count](tcg_env, tcg_constant_ptr(span));
     else
         gen_helper_baremeter_span(tcg_env, tcg_constant_ptr(span));
     return span;

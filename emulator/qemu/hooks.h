@@ -24,6 +24,9 @@ bool baremeter_check_options(DeviceState *dev, const QDict *options, Error **err
  */
 bool baremeter_poll(CPUState *cs);
 
+/* A block has refused to start. True if that was for lack of fuel; the next is then cut to fit. */
+bool baremeter_lacks_fuel(CPUState *cs, int instructions);
+
 /*
  * The instruction at `pc` is given up in mid-block. Those of its span before it have retired:
  * `progress` is their number, plus the span's address times PROGRESS_SPAN if memory is watched.
