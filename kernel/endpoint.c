@@ -6,6 +6,7 @@
 
 #define MAX_ENDPOINTS 16
 #define MAX_RECORDS   (1u << 24)
+#define LARGE_PAGE    (2 * MIB)
 
 static struct endpoint {
     struct task *owner; /* NULL: unused */
@@ -21,19 +22,29 @@ int64_t endpoint_create(uint64_t address)
     if (asked.records < 2 || asked.records > MAX_RECORDS || asked.records & (asked.records - 1))
         return refuse(EINVAL, "an endpoint's size must be a power of two from 2 to %u, not %u",
                       MAX_RECORDS, asked.records);
-    if (asked.flags & ~ABI_ENDPOINT_STACKS)
+    const bool parks = current_task() == &monitor;
+    if (asked.flags & ~(ABI_ENDPOINT_STACKS | (parks ? ABI_ENDPOINT_STREAM : 0)))
         return refuse(EINVAL, "unknown flags 0x%x", asked.flags);
     struct endpoint *endpoint = endpoints;
     while (endpoint->owner)
         if (++endpoint == endpoints + MAX_ENDPOINTS)
             return refuse(EMFILE, "all %u endpoints are in use", MAX_ENDPOINTS);
 
-    asked.record_bytes = asked.flags ? sizeof(struct abi_stack_sample) : sizeof(struct abi_sample);
-    /* Whole pages, so that no two CPUs share a cache line. */
-    asked.ring_bytes = align_up(
-        sizeof(struct abi_ring) + (uint64_t)asked.records * asked.record_bytes, PAGE_BYTES);
+    const bool stacks = asked.flags & ABI_ENDPOINT_STACKS,
+               stream = asked.flags & ABI_ENDPOINT_STREAM;
+    /* A stream has room for what comes between its waking the monitor and the job's stop. */
+    const uint64_t capacity = stream ? 2 * asked.records + ABI_RECORD_MOST_WORDS : asked.records;
+    const uint64_t beyond = stream ? ABI_RECORD_MOST_WORDS : 0;
+    asked.record_bytes = stream   ? sizeof(uint64_t)
+                         : stacks ? sizeof(struct abi_stack_sample)
+                                  : sizeof(struct abi_sample);
+    const uint64_t bytes = sizeof(struct abi_ring) + (capacity + beyond) * asked.record_bytes;
+    /* Whole pages, so that no two CPUs share a cache line; large ones are quicker to map. */
+    const uint64_t page = stream && bytes > 4 * LARGE_PAGE ? LARGE_PAGE : PAGE_BYTES;
+    asked.ring_bytes = align_up(bytes, page);
     asked.rings = cpu_count;
-    const uint64_t size = asked.ring_bytes * cpu_count, frame = memory_take(size, PAGE_BYTES);
+    const uint64_t size = asked.ring_bytes * cpu_count;
+    const uint64_t frame = !stacks || parks || unwind_prepare() ? memory_take(size, page) : 0;
     asked.address = frame ? memory_lend(current_task(), frame, size, MAP_READ | MAP_WRITE) : 0;
     if (!asked.address) {
         if (frame)
@@ -42,7 +53,7 @@ int64_t endpoint_create(uint64_t address)
                       asked.records, size / KIB);
     }
 
-    memset(physical(frame), 0, size);
+    memset(physical(frame), 0, stream ? 0 : size); /* the monitor may see what was there */
     endpoint->owner = current_task();
     endpoint->frame = frame;
     endpoint->address = asked.address;
@@ -50,13 +61,15 @@ int64_t endpoint_create(uint64_t address)
     for (uint32_t cpu = 0; cpu < cpu_count; cpu++) {
         endpoint->rings[cpu] = (struct ring){
             .shared = physical(frame + cpu * asked.ring_bytes),
-            .capacity = asked.records,
+            .capacity = capacity,
             .record_bytes = asked.record_bytes,
-            .stacks = asked.flags,
-            .parks = current_task() == &monitor,
+            .stacks = stacks,
+            .stream = stream,
+            .parks = parks,
             .cpu = cpu,
         };
-        endpoint->rings[cpu].shared->wake = asked.records - max(asked.records / 4, 1);
+        *endpoint->rings[cpu].shared = (struct abi_ring){
+            .wake = stream ? 2 * asked.records : asked.records - max(asked.records / 4, 1)};
     }
     return put(address, &asked, sizeof asked) ?: endpoint - endpoints;
 }

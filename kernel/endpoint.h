@@ -6,10 +6,14 @@
 /* The kernel's side. The reader can write all of `shared`, so no address depends on it. */
 struct ring {
     struct abi_ring *shared;
+    /* In records of `record_bytes`. A stream counts words, and may pass its capacity by a record.
+     */
     uint64_t head, capacity, record_bytes;
-    bool stacks;
+    bool stacks, stream;
     bool parks; /* the monitor reads it, so the job must stop for it to be drained */
     uint32_t cpu;
+    uint32_t thread_id; /* these two are what a stream's last ABI_RECORD_THREAD said */
+    char thread_name[ABI_THREAD_NAME_BYTES];
 };
 
 int64_t endpoint_create(uint64_t address);
@@ -24,27 +28,32 @@ static inline struct ring *ring_beside(struct ring *ring, uint32_t cpu)
     return ring - ring->cpu + cpu;
 }
 
+/* Pairs with the reader's release of `tail`: those records are free again. */
+static inline uint64_t ring_outstanding(const struct ring *ring)
+{
+    return ring->head - __atomic_load_n(&ring->shared->tail, __ATOMIC_ACQUIRE);
+}
+
+/* NULL if it is full. The sole producer is this CPU's interrupt, so there are no locks. */
 static inline void *ring_next(const struct ring *ring)
 {
-    return (char *)(ring->shared + 1) + (ring->head & (ring->capacity - 1)) * ring->record_bytes;
+    const uint64_t outstanding = ring_outstanding(ring);
+    const uint64_t index = ring->stream ? outstanding : ring->head & (ring->capacity - 1);
+    return outstanding < ring->capacity ? (char *)(ring->shared + 1) + index * ring->record_bytes
+                                        : NULL;
 }
 
-/* The sole producer is this CPU's interrupt, so there are no locks. NULL: full, and counted. */
-static ALWAYS_INLINE void *ring_reserve(struct ring *ring)
+/* Publishes what lies from ring_next() on, and parks the job if the monitor wants it now. */
+static inline void ring_commit(struct ring *ring, uint64_t bytes)
 {
-    /* Pairs with the reader's release of `tail`: the record is free again. */
-    if (UNLIKELY(ring->head - __atomic_load_n(&ring->shared->tail, __ATOMIC_ACQUIRE) >=
-                 ring->capacity)) {
-        ring->shared->lost++;
-        return NULL;
-    }
-    return ring_next(ring);
+    ring->head += bytes / ring->record_bytes;
+    __atomic_store_n(&ring->shared->head, ring->head, __ATOMIC_RELEASE);
+    if (ring->parks && ring_outstanding(ring) >= ring->shared->wake)
+        threads_stop();
 }
 
-/* Returns whether the ring is full enough for the monitor to want it. */
-static ALWAYS_INLINE bool ring_commit(struct ring *ring)
+static inline bool ring_knows(const struct ring *ring, const struct thread *thread)
 {
-    struct abi_ring *const shared = ring->shared;
-    __atomic_store_n(&shared->head, ++ring->head, __ATOMIC_RELEASE);
-    return UNLIKELY(ring->head - shared->tail >= shared->wake) && ring->parks;
+    return !ring->stream || (ring->thread_id == thread->id &&
+                             !memcmp(ring->thread_name, thread->name.text, ABI_THREAD_NAME_BYTES));
 }

@@ -62,13 +62,13 @@ known_totals() {
         'compress;main;deflate;deflate_slow;_tr_flush_block;compress_block'
 }
 
-@test "a broken chain ends the walk, and a long one is cut and marked" {
+@test "a broken chain ends the walk, and only a stack of over 4,096 frames is cut for its length" {
     for event in cycles cycles:u; do
         run -0 --separate-stderr baremeter record -g -e $event -c 10000 "$(program bad_frames.c)"
         same "$output" survived
         same "$(stacks 'spin_under;spin$')" 'bad_frames;main;spin_under;spin'
-        # 127 links, and the leaf's own caller from the unwind tables.
-        same "$(stacks 'dive;spin$')" "bad_frames;[unknown];$(printf 'dive;%.0s' {1..128})spin"
+        same "$(stacks 'dive;spin$' | tr ';' '\n' | uniq -c | xargs)" \
+            "1 bad_frames 1 [unknown] 4095 dive 1 spin 1 bad_frames 1 main 1001 dive 1 spin"
     done
 }
 

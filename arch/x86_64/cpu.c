@@ -112,7 +112,6 @@ void arch_space_init(uint64_t root)
 void arch_space_load(uint64_t root)
 {
     __asm__ volatile("mov %0, %%cr3" : : "r"(root) : "memory");
-    STORE(this_cpu()->arch.shortcut.window.span, 0); /* a cached translation too */
 }
 
 void arch_code_written(const void *start, size_t size)

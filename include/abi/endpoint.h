@@ -3,6 +3,7 @@
 
 #include "abi/calls.h"
 #include "abi/unwind.h"
+#include "abi/upcall.h"
 
 #define ABI_MAX_FRAMES       128
 #define ABI_ENDPOINT_STACKS  1u
@@ -33,18 +34,14 @@ struct abi_sample {
     char task[ABI_NAME_BYTES]; /* padded with NULs, not terminated */
 };
 
-/* The record of an endpoint with ABI_ENDPOINT_STACKS. */
+/* The record of an endpoint with ABI_ENDPOINT_STACKS that is no stream. */
 struct abi_stack_sample {
     struct abi_sample sample;
     uint32_t depth;     /* of `callers` */
-    uint32_t top_words; /* of `top` */
-    uint64_t link;      /* the task's link register, where there is one */
-    /* The words from the task's stack pointer up, where unwind tables find frameless callers. */
-    uint64_t top[ABI_TOP_WORDS];
-    /* Innermost first. In a system call: the kernel's, the task's IP, then the task's. */
-    uint64_t callers[ABI_MAX_FRAMES - 1];
-    /* In a system call: as `link` and `top`, but the kernel's, and 0 for what is not its code. */
-    uint64_t kernel_link, kernel_top[ABI_KERNEL_TOP_WORDS];
+    uint32_t top_words; /* 0: this and the next two are unused */
+    uint64_t link, top[ABI_TOP_WORDS];
+    uint64_t callers[ABI_MAX_FRAMES - 1];                   /* as in struct abi_record */
+    uint64_t kernel_link, kernel_top[ABI_KERNEL_TOP_WORDS]; /* its hints */
 };
 
 /*
@@ -74,7 +71,6 @@ struct abi_record {
     uint64_t rest[];
 };
 
-#define ABI_THREAD_NAME_BYTES 16
 #define ABI_KERNEL_HINTS      (1 + ABI_KERNEL_TOP_WORDS)
 #define ABI_MOST_CALLERS      4096
 #define ABI_MOST_DETAIL_WORDS 128

@@ -57,21 +57,43 @@ static void read_and_add_up(struct cpu *cpu, struct counter *counter)
                         : counter_hardware_read(counter->config.reader));
 }
 
-/* `late` events have passed since the overflow. They shorten the next period, to keep the mean. */
-static void reload(struct cpu *cpu, struct counter *counter, uint64_t late)
+/*
+ * The events until the next sample. The `late` ones that have passed since the overflow count
+ * towards it, but leave the task some way to go.
+ */
+static uint64_t next_wait(struct cpu *cpu, struct counter *counter, uint64_t late)
 {
     const uint64_t period = counter_next_period(&cpu->counters, counter);
-    counter->last = ((late < period / 2 ? late : 0) - period) & counter->mask;
+    const uint64_t credit = min(late, period - counter->least / 2);
+    counter->owed = late - credit;
+    return period - credit;
+}
+
+static void reload(struct cpu *cpu, struct counter *counter, uint64_t late)
+{
+    counter->last = -next_wait(cpu, counter, late) & counter->mask;
     cpu->counters.ops->write(cpu, counter->config.slot, counter->last);
 }
 
-static void sample(struct counter *counter, const struct registers *interrupted)
+/* Whole periods within `late` are lost overflows. Returns the rest of it. */
+static uint64_t sample(struct cpu *cpu, struct counter *counter, uint64_t late,
+                       const struct registers *interrupted)
 {
-    counter->overflows++;
-    if (counter->ring)
-        sampler_record(counter->ring, interrupted);
-    else
+    if (!counter->ring) {
+        counter->overflows++;
         job_check_deadline(interrupted);
+        return 0;
+    }
+    if (UNLIKELY(counter->config.flags & ABI_COUNT_DETAILS)) {
+        cpu->counters.ops->sample(cpu, counter, interrupted);
+    } else {
+        counter->overflows++;
+        sampler_put(counter, interrupted, registers_ip(interrupted), NULL, 0);
+    }
+    const uint64_t period = counter->least + counter->spread / 2;
+    counter->overflows += late / period;
+    sampler_lose(counter, late / period);
+    return late % period;
 }
 
 /* One interrupt may stand for several overflows, or for one that was already served. */
@@ -87,14 +109,11 @@ static void serve_overflows(struct cpu *cpu, const struct registers *interrupted
             continue;
         }
         const uint64_t value = counter_hardware_read(counter->config.reader) & counter->mask;
-        if (value > counter->mask / 2)
+        const uint64_t late = (value + counter->owed) & counter->mask;
+        if (late > counter->mask / 2)
             continue;
         add_up(counter, value);
-        reload(cpu, counter, value);
-        if (UNLIKELY(counter->config.flags & ABI_COUNT_DETAILS))
-            set->ops->sample(cpu, counter, interrupted);
-        else
-            sample(counter, interrupted);
+        reload(cpu, counter, sample(cpu, counter, late, interrupted));
         served |= BIT(slot);
     }
     set->ops->acknowledge(cpu, served);
@@ -203,8 +222,8 @@ void counters_pause(struct cpu *cpu)
     cpu->activity.actual += now.actual - set->resumed.actual;
     cpu->activity.nominal += now.nominal - set->resumed.nominal;
 
-    if (set->sampling & set->loaded)
-        serve_overflows(cpu, cpu->current ? &cpu->current->context.registers : NULL);
+    if (set->sampling & set->loaded && cpu->current)
+        serve_overflows(cpu, &cpu->current->context.registers);
     FOR_EACH_BIT (slot, set->loaded)
         read_and_add_up(cpu, &set->slot[slot]);
     clock_set(DUE_COUNTERS, next_tick(cpu));
@@ -218,15 +237,15 @@ void counters_release(struct cpu *cpu)
     release_stale(cpu);
 }
 
-static void tick_timer(struct counters *set, const struct registers *interrupted)
+static void tick_timer(struct cpu *cpu, const struct registers *interrupted)
 {
+    struct counters *const set = &cpu->counters;
     struct counter *const timer = &set->slot[ABI_SLOT_TIMER];
     add_up(timer, clock_ticks());
     if (timer->total < set->timer_due)
         return;
-    sample(timer, interrupted);
-    const uint64_t period = counter_next_period(set, timer), late = timer->total - set->timer_due;
-    set->timer_due = timer->total + period - (late < period / 2 ? late : 0);
+    const uint64_t late = timer->total - set->timer_due + timer->owed;
+    set->timer_due = timer->total + next_wait(cpu, timer, sample(cpu, timer, late, interrupted));
 }
 
 void counters_tick(struct cpu *cpu, const struct registers *interrupted)
@@ -237,6 +256,6 @@ void counters_tick(struct cpu *cpu, const struct registers *interrupted)
     if (clock_ticks() >= set->sum_tick)
         add_up_counting(cpu);
     if (set->active & TIMER)
-        tick_timer(set, interrupted);
+        tick_timer(cpu, interrupted);
     cpu->due[DUE_COUNTERS] = next_tick(cpu); /* the caller sets the timer */
 }

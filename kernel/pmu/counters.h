@@ -18,6 +18,7 @@ struct counter {
     uint64_t total; /* the timer's is in ticks */
     uint64_t overflows;
     uint64_t least, spread; /* each period is drawn from least to least + spread */
+    uint64_t owed;          /* events of the present period that the hardware was not told of */
     struct ring *ring;      /* NULL for the kernel's own sampling counters */
 };
 

@@ -1,7 +1,7 @@
 #include "kernel/pmu/sampler.h"
 
 #include "kernel/cpu.h"
-#include "kernel/task.h"
+#include "kernel/pmu/unwind.h"
 
 extern const char text_start[], text_end[];
 
@@ -30,92 +30,75 @@ static uint64_t code_or_0(uint64_t word)
 }
 
 /* The kernel has frame pointers throughout, so only a leaf or a prologue hides a caller. */
-static void copy_kernel_top(struct abi_stack_sample *record, const struct cpu *cpu,
-                            const struct registers *interrupted)
+static void put_hints(uint64_t *hints, const struct cpu *cpu, const struct registers *interrupted)
 {
     const uint64_t first = (registers_kernel_sp(interrupted) - (uint64_t)cpu->worker_stack) / 8;
+    hints[0] = code_or_0(registers_link(interrupted));
     for (uint64_t i = 0; i < ABI_KERNEL_TOP_WORDS; i++)
-        record->kernel_top[i] =
+        hints[1 + i] =
             first + i < COUNT(cpu->worker_stack) ? code_or_0(cpu->worker_stack[first + i]) : 0;
-    record->kernel_link = code_or_0(registers_link(interrupted));
 }
 
-/* Copies what is there of the words above SP. Returns the kernel's pointer to SP, or NULL. */
-static const char *copy_top(struct abi_stack_sample *record, uint64_t sp)
+static bool in_call(const struct thread *thread, const struct registers *interrupted)
 {
-    const char *const at_sp = sp % 8 ? NULL : space_peek(&job.space, sp, MAP_READ);
-    const uint64_t near = at_sp ? min(ABI_TOP_WORDS, (PAGE_BYTES - sp % PAGE_BYTES) / 8) : 0;
-    copy_words(record->top, at_sp, near);
-    record->top_words = (uint32_t)near;
-    if (UNLIKELY(near && near < ABI_TOP_WORDS)) {
-        const char *const beyond = space_peek(&job.space, sp + 8 * near, MAP_READ);
-        copy_words(record->top + near, beyond, beyond ? ABI_TOP_WORDS - near : 0);
-        record->top_words = beyond ? ABI_TOP_WORDS : (uint32_t)near;
-    }
-    return at_sp;
+    return thread->in_kernel && interrupted != &thread->context.registers;
 }
 
-static void walk_task(struct abi_stack_sample *record, uint32_t depth, uint64_t sp, uint64_t at)
-{
-    const char *const at_sp = copy_top(record, sp);
-    uint64_t *caller = record->callers + depth;
-    /* `shift` turns an address of the page that ends at `page_end` into the kernel's. */
-    uint64_t shift = (uint64_t)at_sp - sp, page_end = align_down(sp, PAGE_BYTES) + PAGE_BYTES;
-
-    /* Frames are aligned and climb the stack, so a chain cannot loop. */
-    for (uint64_t below = sp; at_sp && at >= below && at % 8 == 0 &&
-                              caller < record->callers + COUNT(record->callers);) {
-        const uint64_t *next = (const uint64_t *)(at + shift), *returns_to = next + 1;
-        if (UNLIKELY(at > page_end - sizeof(struct frame))) {
-            next = space_peek(&job.space, at, MAP_READ);
-            returns_to = space_peek(&job.space, at + 8, MAP_READ);
-            if (!next || !returns_to)
-                break;
-            shift = (uint64_t)returns_to - (at + 8);
-            page_end = align_down(at + 8, PAGE_BYTES) + PAGE_BYTES;
-        }
-        *caller++ = *returns_to;
-        below = at + sizeof(struct frame);
-        at = *next;
-    }
-    record->depth = (uint32_t)(caller - record->callers);
-}
-
-static void record_stack(struct abi_stack_sample *record, const struct cpu *cpu,
-                         const struct registers *interrupted)
-{
-    const struct registers *task = interrupted;
-    uint32_t depth = 0;
-    if (cpu->current->in_kernel && interrupted != &cpu->current->context.registers) {
-        task = &cpu->current->context.registers;
-        copy_kernel_top(record, cpu, interrupted);
-        depth = walk_kernel(cpu, registers_fp(interrupted), record->callers);
-        record->callers[depth++] = registers_ip(task);
-    }
-    record->link = registers_link(task);
-    walk_task(record, depth, registers_sp(task), registers_fp(task));
-}
-
-void sampler_record(struct ring *ring, const struct registers *interrupted)
+/* Writes the hints too, if it is in a system call. */
+static uint32_t put_callers(uint64_t *hints, uint64_t *callers, uint32_t room,
+                            const struct registers *task)
 {
     const struct cpu *const cpu = this_cpu();
-    struct abi_sample *const record = ring_reserve(ring);
-    if (!record)
-        return;
-    record->ip = registers_ip(interrupted);
-    __builtin_memcpy(record->task, &cpu->current->name.tag, sizeof record->task);
-    if (ring->stacks)
-        record_stack((struct abi_stack_sample *)record, cpu, interrupted);
-    if (ring_commit(ring))
-        threads_stop();
+    uint32_t depth = 0;
+    if (in_call(cpu->current, task)) {
+        put_hints(hints, cpu, task);
+        depth = walk_kernel(cpu, registers_fp(task), callers);
+        task = &cpu->current->context.registers;
+        callers[depth++] = registers_ip(task);
+    }
+    const struct unwind_start start = {registers_ip(task), registers_sp(task), registers_fp(task),
+                                       registers_spare(task), registers_link(task)};
+    return depth + (uint32_t)unwind(&start, callers + depth, room - depth);
 }
 
-void sampler_take(const struct counter *counter, const struct registers *interrupted)
+static struct abi_record *name_thread(struct ring *ring, struct abi_record *record,
+                                      const struct thread *thread)
 {
-    sampler_record(counter->ring, interrupted);
+    *record = (struct abi_record){.value = ring->thread_id = thread->id,
+                                  .words = (sizeof *record + ABI_THREAD_NAME_BYTES) / 8,
+                                  .kind = ABI_RECORD_THREAD};
+    memcpy(ring->thread_name, thread->name.text, ABI_THREAD_NAME_BYTES);
+    memcpy(record->rest, thread->name.text, ABI_THREAD_NAME_BYTES);
+    return (struct abi_record *)((uint64_t *)record + record->words);
 }
 
-void sampler_lose(const struct counter *counter, uint64_t overflows)
+void sampler_put(const struct counter *counter, const struct registers *interrupted, uint64_t ip,
+                 const void *detail, uint32_t detail_bytes)
 {
-    counter->ring->shared->lost += overflows;
+    struct ring *const ring = counter->ring;
+    const struct thread *const thread = this_cpu()->current;
+    void *const next = ring_next(ring);
+    if (!next) {
+        sampler_lose(counter, 1);
+    } else if (ring->stream) {
+        struct abi_record *const record =
+            ring_knows(ring, thread) ? next : name_thread(ring, next, thread);
+        const uint16_t hints = ring->stacks && in_call(thread, interrupted) ? ABI_KERNEL_HINTS : 0;
+        uint64_t *const callers = record->rest + hints;
+        const uint32_t depth =
+            ring->stacks ? put_callers(record->rest, callers, ABI_MOST_CALLERS, interrupted) : 0;
+        copy_words(callers + depth, detail, detail_bytes / 8);
+        const uint64_t bytes = sizeof *record + sizeof *callers * (hints + depth) + detail_bytes;
+        *record = (struct abi_record){ip, (uint16_t)(bytes / 8), ABI_RECORD_SAMPLE, (uint16_t)depth,
+                                      hints};
+        ring_commit(ring, (uint64_t)((char *)record - (char *)next) + bytes);
+    } else {
+        struct abi_stack_sample *const record = next;
+        record->sample.ip = ip;
+        __builtin_memcpy(record->sample.task, thread->name.text, ABI_NAME_BYTES);
+        if (ring->stacks)
+            record->depth = put_callers(&record->kernel_link, record->callers,
+                                        COUNT(record->callers), interrupted);
+        ring_commit(ring, ring->record_bytes);
+    }
 }

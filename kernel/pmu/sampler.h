@@ -4,10 +4,13 @@
 #include "kernel/endpoint.h"
 #include "kernel/pmu/counters.h"
 
-void sampler_record(struct ring *ring, const struct registers *interrupted);
-
-/* Records the counter's overflow, or counts it as lost if its ring is full. */
-void sampler_take(const struct counter *counter, const struct registers *interrupted);
+/* Records a sample at `ip`, with the stack of `interrupted`; or counts it as lost if the counter's
+ * ring is full. Only a stream keeps the detail, which is whole words. */
+void sampler_put(const struct counter *counter, const struct registers *interrupted, uint64_t ip,
+                 const void *detail, uint32_t detail_bytes);
 
 /* Counts overflows that left no sample. */
-void sampler_lose(const struct counter *counter, uint64_t overflows);
+static inline void sampler_lose(const struct counter *counter, uint64_t overflows)
+{
+    counter->ring->shared->lost += overflows;
+}

@@ -40,6 +40,15 @@ static void give(const void *block, uint64_t size)
     memory_give((uint64_t)block - DIRECT_MAP, size);
 }
 
+bool unwind_prepare(void)
+{
+    caches = caches ?: take(cpu_count * sizeof *caches);
+    if (caches && !SWAP(caches_empty, true))
+        for (uint64_t i = 0; i < (uint64_t)cpu_count * CACHED_RULES; i++)
+            caches[i / CACHED_RULES][i % CACHED_RULES].key = 4 * (i ^ 1); /* another entry's */
+    return caches;
+}
+
 int64_t unwind_add_table(uint64_t table_address)
 {
     struct abi_unwind_table asked;
@@ -47,11 +56,7 @@ int64_t unwind_add_table(uint64_t table_address)
         return bad_address();
     if (!job.exists || asked.count - 1 >= ABI_UNWIND_MOST_ROWS)
         return refuse(EINVAL, "a table needs a task, and 1 to %u rows", ABI_UNWIND_MOST_ROWS);
-    caches = caches ?: take(cpu_count * sizeof *caches);
-    struct table *const table = caches ? take(table_bytes(asked.count)) : NULL;
-    if (caches && !SWAP(caches_empty, true))
-        for (uint64_t i = 0; i < (uint64_t)cpu_count * CACHED_RULES; i++)
-            caches[i / CACHED_RULES][i % CACHED_RULES].key = 4 * (i ^ 1); /* another entry's */
+    struct table *const table = unwind_prepare() ? take(table_bytes(asked.count)) : NULL;
     if (!table)
         return refuse(ENOMEM, "no memory is left for an unwind table");
     *table = (struct table){newest, asked.start, asked.end - asked.start, asked.count};

@@ -8,7 +8,7 @@
 
 #include "lib/base/error.h"
 
-#define LOG_FORMAT      2
+#define LOG_FORMAT      3
 #define LOG_MAX_SAMPLES 100000000
 
 /* What frames a record. No object inside one may have either key. */
@@ -18,7 +18,8 @@
 /* Begins the line that the kernel prints when it stops, and no other. */
 #define LOG_PANIC "baremeter: panic: "
 
-/* In the column `top_slot`. Slot n, below these, is the nth word from the task's stack pointer. */
+/* In format 2's column `top_slot`. Slot n, below these, is the nth word from the task's stack
+ * pointer. */
 #define LOG_LINK_SLOT    255
 #define LOG_KERNEL_SLOTS 256 /* added to a slot: the same, in the kernel */
 

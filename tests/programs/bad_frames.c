@@ -48,6 +48,7 @@ int main(void)
     for (size_t i = 0; i < sizeof links / sizeof *links; i++)
         spin_under(links[i]);
     dive(1000);
+    dive(5000);
     puts("survived");
     return 0;
 }

@@ -1,34 +1,23 @@
 /* Offsets that shortcut.c and the assembly share. */
 #pragma once
 
-/* In struct shortcut. */
-#define NMI_FRAME_BYTES       40
-#define SHORTCUT_CURSOR       0
-#define SHORTCUT_LIMIT        8
-#define SHORTCUT_NAME         16
-#define SHORTCUT_LEAST        24
-#define SHORTCUT_SPREAD       32
-#define SHORTCUT_LATEST       40
-#define SHORTCUT_SEED         48
-#define SHORTCUT_PERIODS      56
-#define SHORTCUT_READER       64
-#define SHORTCUT_COUNTER_MSR  72
-#define SHORTCUT_COUNTER_HIGH 80
-#define SHORTCUT_CLEAR_MSR    88
-#define SHORTCUT_CLEAR_BITS   96
-#define SHORTCUT_LVT          104
-#define SHORTCUT_GATE_MSR     112
-#define SHORTCUT_GATE_SHUT    120
-#define SHORTCUT_GATE_OPEN    128
-#define SHORTCUT_WINDOW_LOW   136
-#define SHORTCUT_WINDOW_SPAN  144
-#define SHORTCUT_WINDOW_LAST  152
-#define SHORTCUT_WINDOW_SHIFT 160
-#define SHORTCUT_HANDLER      176 /* nmi_handler, just beyond it */
+#include "kernel/pmu/lane_layout.h"
 
-/* In struct abi_stack_sample. */
-#define RECORD_DEPTH     16
-#define RECORD_TOP_COUNT 20
-#define RECORD_TOP       32
-#define RECORD_TOP_WORDS 64
-#define RECORD_BYTES     1584
+#define NMI_FRAME_BYTES 40
+
+/* In struct gate. */
+#define GATE_MSR   0
+#define GATE_SHUT  8
+#define GATE_OPEN  16
+#define GATE_BYTES 24
+
+/* In struct shortcut. */
+#define SHORTCUT_SEED       0
+#define SHORTCUT_LANE_COUNT 8
+#define SHORTCUT_GATE_COUNT 16
+#define SHORTCUT_CLEAR_MSR  24
+#define SHORTCUT_LVT        32
+#define SHORTCUT_GATES      40
+#define SHORTCUT_LANES      (SHORTCUT_GATES + MOST_LANES * GATE_BYTES)
+#define SHORTCUT_HANDLER                                                                           \
+    (SHORTCUT_LANES + MOST_LANES * LANE_BYTES) /* nmi_handler, just beyond it */

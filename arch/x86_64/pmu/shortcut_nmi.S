@@ -1,7 +1,7 @@
 /*
- * The overflow path for the common case: one sampling counter. The gated forms stop the counters
- * first, for when one of them counts the kernel. Anything unusual goes to nmi_entry before
- * anything has changed that it would not do again.
+ * The overflow path for the common case. The gated forms stop the counters first, for when one of
+ * them counts the kernel. Anything unusual goes to nmi_entry before anything has changed that it
+ * would not do again.
  */
 #include "macros.inc"
 
@@ -9,143 +9,160 @@
 #define FRAME_CS    saved + 8(%rsp)
 #define FRAME_RSP   saved + 24(%rsp)
 #define STATE(name) saved + NMI_FRAME_BYTES + SHORTCUT_##name(%rsp)
+#define LANE(name)  LANE_##name + lane * LANE_BYTES + STATE(LANES)
+#define GATE(offset) offset + gate * GATE_BYTES + STATE(GATES)
 
-#define MULTIPLIER      0x93d765dd /* modulo 2^32, from an odd seed; the high bits are used */
 #define LVT_NMI         0x400
 #define MSR_X2APIC_PERF 0x834
 
-.macro write_msr msr, value
-    mov saved + NMI_FRAME_BYTES + \msr(%rsp), %ecx
-    mov saved + NMI_FRAME_BYTES + \value(%rsp), %eax
-    mov saved + NMI_FRAME_BYTES + \value + 4(%rsp), %edx
+.macro save values:vararg
+    .irp value, \values
+    pushq \value
+    .set saved, saved + 8
+    .endr
+.endm
+
+.macro restore registers:vararg
+    .irp register, \registers
+    pop \register
+    .endr
+.endm
+
+.macro gates gated, several, value
+    .set gate, 0
+    .rept \gated * (1 + (MOST_LANES - 1) * \several)
+    mov GATE(GATE_MSR), %ecx
+    mov GATE(\value), %eax
+    mov 4 + GATE(\value), %edx
     wrmsr
-.endm
-
-.macro restore stacks
-    .if \stacks
-    pop %rdi
-    pop %rsi
+    .set gate, gate + 1
+    .if \several
+    cmpb $gate, STATE(GATE_COUNT)
+    je 6f
     .endif
-    pop %rdx
-    pop %rcx
-    pop %rax
+    .endr
+6:
 .endm
 
-.macro finish gated, stacks
-    .if \gated
-    write_msr SHORTCUT_GATE_MSR, SHORTCUT_GATE_OPEN
-    .endif
-    restore \stacks
-    iretq
-.endm
-
-/* Fills in the stack of the record at RCX, as kernel/pmu/sampler.c would. */
-.macro walk_stack unusual
-    testb $3, FRAME_CS
-    jz \unusual
-    mov FRAME_RSP, %rax
-    mov %rax, %rsi
-    sub STATE(WINDOW_LOW), %rsi
-    cmp STATE(WINDOW_SPAN), %rsi
-    jae \unusual
-    mov STATE(WINDOW_SHIFT), %rdx
-    lea (%rax, %rdx), %rsi
-    lea RECORD_TOP(%rcx), %rdi
-    mov $RECORD_TOP_WORDS, %ecx
-    mov %ecx, RECORD_TOP_COUNT - RECORD_TOP(%rdi)
+/* Adds the callers to the lane's record, and moves the cursor past it. */
+.macro add_callers
+    save %rsi, %rdi, %r8, %r9, %r10, %r11, $0, %rbx, %rbp, FRAME_RSP, FRAME_RIP
+    mov %rsp, %rdi /* the last five are a struct unwind_start */
+    mov LANE(CURSOR), %rsi
+    add $RECORD_REST, %rsi
+    mov $MOST_CALLERS, %edx
     cld
-    rep movsq /* leaves RDI at the callers, and RCX 0 */
-
-    /* RSI is a frame, and RAX the lowest address that it may have, so a chain cannot loop. */
-    mov %rbp, %rsi
-    cmp %rax, %rsi
-    jb 5f
-4:  test $7, %sil
-    jnz 5f
-    cmp STATE(WINDOW_LAST), %rsi
-    ja \unusual
-    mov 8(%rsi, %rdx), %rax
-    mov %rax, (%rdi, %rcx, 8)
-    inc %cl
-    js \unusual /* the 128th caller has only overwritten what follows them in the record */
-    lea 16(%rsi), %rax
-    mov (%rsi, %rdx), %rsi
-    cmp %rax, %rsi
-    jae 4b
-5:  mov %ecx, RECORD_DEPTH - RECORD_TOP - 8 * RECORD_TOP_WORDS(%rdi)
+    call unwind
+    mov LANE(CURSOR), %rcx
+    mov %ax, RECORD_CALLERS(%rcx)
+    add %ax, RECORD_WORDS(%rcx)
+    lea RECORD_REST(%rcx, %rax, 8), %rcx
+    mov %rcx, LANE(CURSOR)
+    add $5 * 8, %rsp
+    restore %r11, %r10, %r9, %r8, %rdi, %rsi
+    .set saved, saved - 11 * 8
 .endm
 
-.macro shortcut name, gated, stacks
-function \name
-    .set saved, 24 + 16 * \stacks
-    push %rax
-    push %rcx
-    push %rdx
-    .if \stacks
-    push %rsi
-    push %rdi
+/* Before its overflow a counter is negative. If it is the only one, the NMI is a stray. */
+.macro serve stacks, several
+    mov LANE(READER), %ecx
+    rdpmc
+    .if \several
+    test %eax, %eax
+    js 2f
     .endif
-    .if \gated
-    write_msr SHORTCUT_GATE_MSR, SHORTCUT_GATE_SHUT
-    .endif
-
-    /* The record counts only once the cursor has moved. */
-    mov STATE(CURSOR), %rcx
-    cmp STATE(LIMIT), %rcx
-    je 3f
+    cmp LANE(LATEST), %eax
+    jae 9f
+    mov LANE(CURSOR), %rcx
+    cmp LANE(LIMIT), %rcx
+    jae 9f
     mov FRAME_RIP, %rdx
     mov %rdx, (%rcx)
-    mov STATE(NAME), %rdx
+    mov LANE(TAG), %rdx
     mov %rdx, 8(%rcx)
-    .if \stacks
-    walk_stack 3f
-    .endif
 
-    /* Before its overflow the counter is negative, so this also turns away a stray NMI. */
-    mov STATE(READER), %ecx
-    rdpmc
-    cmp STATE(LATEST), %eax
-    jae 3f
-    .if \stacks
-    addq $RECORD_BYTES, STATE(CURSOR)
-    .else
-    addq $16, STATE(CURSOR)
-    .endif
-
-    imul $MULTIPLIER, STATE(SEED), %edx
+    imul $LANE_MULTIPLIER, STATE(SEED), %edx
     mov %edx, STATE(SEED)
-    imul STATE(SPREAD), %rdx
+    imul LANE(SPREAD), %rdx
     shr $32, %rdx
-    add STATE(LEAST), %edx
-    add %rdx, STATE(PERIODS)
+    add LANE(LEAST), %edx
+    add %rdx, LANE(PERIODS)
     sub %edx, %eax /* the skid counts towards the next period */
-    mov STATE(COUNTER_HIGH), %edx
-    mov STATE(COUNTER_MSR), %ecx
+    mov LANE(HIGH), %edx
+    mov LANE(WRITER), %ecx
     wrmsr
 
     mov STATE(CLEAR_MSR), %ecx
     jrcxz 1f
-    mov STATE(CLEAR_BITS), %eax
-    mov 4 + STATE(CLEAR_BITS), %edx
+    mov LANE(BIT), %eax
+    mov 4 + LANE(BIT), %edx
     wrmsr
-    /* AMD's APIC does not mask itself, but some versions of KVM do it for them. */
-1:  mov STATE(LVT), %rcx
-    jrcxz 2f
-    movl $LVT_NMI, (%rcx)
-    finish \gated, \stacks
+1:  .if \stacks
+    incq LANE(TAKEN)
+    add_callers
+    .else
+    addq $RECORD_REST, LANE(CURSOR)
+    .endif
+2:  .set lane, lane + 1
+.endm
 
-2:  mov $MSR_X2APIC_PERF, %ecx
+.macro finish gated, several
+    gates \gated, \several, GATE_OPEN
+    restore %rdx, %rcx, %rax
+    iretq
+.endm
+
+.macro shortcut gated, stacks, several
+function nmi_shortcut_\gated\stacks\several
+    .set saved, 0
+    .set lane, 0
+    save %rax, %rcx, %rdx
+    gates \gated, \several, GATE_SHUT
+    .if \stacks
+    testb $3, FRAME_CS
+    jz 9f
+    .endif
+    .rept 1 + (MOST_LANES - 1) * \several
+    serve \stacks, \several
+    .if \several
+    cmpb $lane, STATE(LANE_COUNT)
+    je 7f
+    .endif
+    .endr
+
+    /* AMD's APIC does not mask itself, but some versions of KVM do it for them. */
+7:  mov STATE(LVT), %rcx
+    .if \several
+    test %rcx, %rcx
+    jz 8f
+    .else
+    jrcxz 8f /* one instruction, but it reaches only so far */
+    .endif
+    movl $LVT_NMI, (%rcx)
+    finish \gated, \several
+
+8:  mov $MSR_X2APIC_PERF, %ecx
     mov $LVT_NMI, %eax
     xor %edx, %edx
     wrmsr
-    finish \gated, \stacks
+    finish \gated, \several
 
-3:  restore \stacks
+9:  restore %rdx, %rcx, %rax
     jmp nmi_entry
-end \name
+end nmi_shortcut_\gated\stacks\several
+    .pushsection .rodata
+    .quad nmi_shortcut_\gated\stacks\several
+    .popsection
 .endm
 
-    shortcut nmi_shortcut, 0, 0
-    shortcut nmi_shortcut_stacks, 0, 1
-    shortcut nmi_shortcut_gated, 1, 0
-    shortcut nmi_shortcut_gated_stacks, 1, 1
+    .pushsection .rodata
+    .balign 8
+    .globl nmi_shortcuts
+nmi_shortcuts:
+    .popsection
+    .irp gated, 0, 1
+    .irp stacks, 0, 1
+    shortcut \gated, \stacks, 0
+    shortcut \gated, \stacks, 1
+    .endr
+    .endr

@@ -15,9 +15,8 @@ struct samples {
     size_t count;
 };
 
-static void keep(void *context, const struct abi_sample *sample, uint32_t cpu)
+static void keep(void *context, const struct abi_sample *sample)
 {
-    (void)cpu;
     struct samples *samples = context;
     APPEND(samples->items, samples->count) = *sample;
 }
@@ -60,14 +59,16 @@ static enum status run(const struct job *job, struct error *err)
     struct sampler_config config = {.filter = job_text(job, &perfmontest_options.task, NULL),
                                     .consume = keep,
                                     .context = &samples};
-    if (!sampler_choose(&config, job, NULL,
-                        job_number(job, &perfmontest_options.period, DEFAULT_PERIOD), err))
-        return config.unsupported ? STATUS_FAILED : STATUS_REFUSED;
+    enum status status = sampler_choose(
+        &config, job, NULL, job_number(job, &perfmontest_options.period, DEFAULT_PERIOD), err);
+    if (status != STATUS_GOOD)
+        return status;
     struct sampler *sampler = sampler_new(&config, err);
+    free((void *)config.event);
     if (!sampler)
         return STATUS_FAILED;
 
-    enum status status = run_tasks(job, sampler, err);
+    status = run_tasks(job, sampler, err);
     sampler_close(sampler);
     if (status == STATUS_GOOD)
         print(&samples);

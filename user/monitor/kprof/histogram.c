@@ -43,9 +43,8 @@ void histogram_meet(struct histogram *histogram, const struct task *task)
     histogram->foreign = build_id && strcmp(build_id, task->build_id) != 0;
 }
 
-void histogram_add(void *context, const struct abi_sample *sample, uint32_t cpu)
+void histogram_add(void *context, const struct abi_sample *sample)
 {
-    (void)cpu;
     struct histogram *histogram = context;
     if (histogram->foreign || sample->ip < histogram->start || sample->ip >= histogram->end)
         histogram->outside++;

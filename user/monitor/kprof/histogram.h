@@ -22,7 +22,7 @@ void histogram_clear(struct histogram *histogram, bool of_kernel);
 void histogram_meet(struct histogram *histogram, const struct task *task);
 
 /* A sampler's consume(), whose context is the histogram. */
-void histogram_add(void *context, const struct abi_sample *sample, uint32_t cpu);
+void histogram_add(void *context, const struct abi_sample *sample);
 
 /* Writes the `kprof` record. Takes over `fields`, which say what was sampled. */
 void histogram_log(struct histogram *histogram, json_t *fields);

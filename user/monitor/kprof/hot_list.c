@@ -58,9 +58,8 @@ struct hot_list *hot_list_new(const struct task *task)
     return list;
 }
 
-void hot_list_add(void *context, const struct abi_sample *sample, uint32_t cpu)
+void hot_list_add(void *context, const struct abi_sample *sample)
 {
-    (void)cpu;
     struct hot_list *list = context;
     uint64_t address = sample->ip - list->task->spawn.base;
     struct function *function = list->count ? bsearch(&address, list->functions, list->count,

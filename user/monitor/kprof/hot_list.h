@@ -9,7 +9,7 @@ struct hot_list;
 struct hot_list *hot_list_new(const struct task *task);
 
 /* Fits sampler_config.consume. */
-void hot_list_add(void *context, const struct abi_sample *sample, uint32_t cpu);
+void hot_list_add(void *context, const struct abi_sample *sample);
 
 /* Prints the list, and frees it. */
 void hot_list_close(struct hot_list *list);

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/alloc.h"
 #include "lib/commands/kprof.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/kprof/histogram.h"
 #include "user/monitor/record/sampler.h"
+
+/* The tool cuts the log of an interrupted job that is no `record`, so little is held back. */
+#define STREAM_RECORDS 8192
 
 struct consumer {
     const char *name;
@@ -54,10 +56,10 @@ static bool attach_stream(struct task *task, struct error *err)
     return fits(&stream, task, err) && start_own(&stream, task, err);
 }
 
-static void detach_stream(struct task *task)
+static void detach_stream(void)
 {
     if (stream.feed)
-        sampler_stop(stream.feed, task);
+        sampler_stop(stream.feed);
     stream.feed = NULL;
 }
 
@@ -88,7 +90,7 @@ static bool attach_counts(struct task *task, struct error *err)
     return unlogged = true;
 }
 
-static void detach_counts(struct task *task)
+static void detach_counts(void)
 {
     if (!counts.feed)
         return;
@@ -97,7 +99,7 @@ static void detach_counts(struct task *task)
     if (started_timer)
         backend->counter_stop(ABI_SLOT_TIMER);
     if (counts.feed == counts.own)
-        sampler_stop(counts.own, task);
+        sampler_stop(counts.own);
     else
         sampler_share(counts.feed, NULL);
     counts.feed = NULL;
@@ -117,8 +119,7 @@ static void log_histogram(void)
     const bool timer = counts.config.counter.slot == ABI_SLOT_TIMER;
     histogram_log(&histogram, json_pack("{so sI ss ss}", "event", log_string(counts.config.event),
                                         "period", (json_int_t)counts.config.counter.period, "unit",
-                                        timer ? "ns" : "events", "source",
-                                        timer ? "timer" : monitor_source(counts.cpu)));
+                                        timer ? "ns" : "events", "source", counts.config.source));
     unlogged = false;
 }
 
@@ -141,16 +142,18 @@ static bool on_start(struct task *task, struct error *err)
 
 static void on_drain(struct task *task)
 {
+    (void)task;
     if (stream.own)
-        sampler_drain(stream.own, task);
+        sampler_attend(stream.own);
     if (counts.own)
-        sampler_drain(counts.own, task);
+        sampler_attend(counts.own);
 }
 
 static void on_finish(struct task *task)
 {
-    detach_counts(task);
-    detach_stream(task);
+    (void)task;
+    detach_counts();
+    detach_stream();
     close_sampler(&counts);
     close_sampler(&stream);
     stream.on &= !stream.ends_with_task;
@@ -168,19 +171,17 @@ TASK_OBSERVER(observer);
 static enum status choose(struct sampler_config *config, const struct job *job, struct error *err)
 {
     config->beside_job = true;
-    if (sampler_choose(config, job, job_text(job, &kprof_options.event, NULL),
-                       job_number(job, &kprof_options.period, 0), err))
-        return STATUS_GOOD;
-    return config->unsupported ? STATUS_FAILED : STATUS_REFUSED;
+    return sampler_choose(config, job, job_text(job, &kprof_options.event, NULL),
+                          job_number(job, &kprof_options.period, 0), err);
 }
 
+/* Takes over config->event. */
 static void adopt(struct consumer *consumer, const struct sampler_config *config,
                   const struct job *job)
 {
     close_sampler(consumer);
     free((void *)consumer->config.event);
     consumer->config = *config;
-    consumer->config.event = xstrdup(config->event);
     consumer->cpu = &monitor.cpus[job_number(job, &kprof_options.cpu, 0)];
 }
 
@@ -214,15 +215,17 @@ static enum status start_counts(const struct job *job, struct task *task, struct
 
 static enum status start_stream(const struct job *job, struct task *task, struct error *err)
 {
-    struct sampler_config config = {.stacks = true};
+    struct sampler_config config = {.stacks = true, .records = STREAM_RECORDS};
     const enum status status = choose(&config, job, err);
     if (status != STATUS_GOOD)
         return status;
     /* While the event stays, a task's stretches make one profile. */
-    detach_stream(task);
+    detach_stream();
     if (!stream.own || strcmp(config.event, stream.config.event) != 0 ||
         config.counter.period != stream.config.counter.period)
         adopt(&stream, &config, job);
+    else
+        free((void *)config.event);
     turn_on(&stream, task);
     return STATUS_GOOD;
 }
@@ -243,7 +246,7 @@ static enum status obey(const struct job *job, struct task *task, struct error *
     case KPROF_OPSTART:
         return start_stream(job, task, err);
     case KPROF_OPSTOP:
-        detach_stream(task);
+        detach_stream();
         stream.on = false;
         return STATUS_GOOD;
     case KPROF_STOP:
@@ -260,7 +263,7 @@ enum status kprof_control(const struct job *job, struct task *task, struct error
         return obey(job, NULL, err);
 
     /* The histogram may feed on the stream, so it lets go first and takes hold last. */
-    detach_counts(task);
+    detach_counts();
     enum status status = obey(job, task, err);
     const enum kprof_verb verb = kprof_verb(job);
     if (status == STATUS_GOOD && verb == KPROF_OPSTART && !attach_stream(task, err)) {

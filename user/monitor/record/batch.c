@@ -28,7 +28,8 @@ struct site {
 };
 
 struct sample_batch {
-    bool stacks;
+    uint32_t index;
+    struct details *details;
     struct contexts *contexts;
     size_t count, site_count;
     uint16_t order[BATCH_SAMPLES];
@@ -36,18 +37,21 @@ struct sample_batch {
     struct site sites[1 + BATCH_SAMPLES]; /* from 1 */
 };
 
-struct sample_batch *sample_batch_new(bool stacks)
+struct sample_batch *sample_batch_new(uint32_t index, struct details *details)
 {
     struct sample_batch *batch = xcalloc(1, sizeof *batch);
-    batch->stacks = stacks;
-    batch->contexts = contexts_new(stacks);
+    batch->index = index;
+    batch->details = details;
+    batch->contexts = contexts_new();
     return batch;
 }
 
 void sample_batch_free(struct sample_batch *batch)
 {
-    if (batch)
-        free(batch->contexts);
+    if (!batch)
+        return;
+    details_free(batch->details);
+    contexts_free(batch->contexts);
     free(batch);
 }
 
@@ -64,42 +68,44 @@ static struct site *find_site(struct sample_batch *batch, uint64_t ip, uint32_t 
     return &batch->sites[number];
 }
 
-static bool same_context(const struct sample_batch *batch, const struct abi_sample *a,
-                         const struct abi_sample *b)
+/* Takes samples off the run until the record is full. Returns whether it is. */
+static bool fill(struct sample_batch *batch, struct sample_run *run, const char *name)
 {
-    return batch->stacks ? contexts_same_stack(a, b) : !memcmp(a->task, b->task, ABI_NAME_BYTES);
-}
-
-void sample_batch_add(struct sample_batch *batch, const struct task *task, struct sample_run run)
-{
-    const struct abi_sample *earlier = NULL;
-    uint32_t context = 0;
-    bool full = false;
-    for (size_t i = 0; i < run.count; i++) {
-        const struct abi_sample *const sample = sample_run_at(&run, i);
-        if (!earlier || !same_context(batch, sample, earlier)) {
-            context = contexts_find(batch->contexts, task, sample, run.cpu);
+    const uint32_t of_thread = contexts_of_thread(batch->contexts, run->thread, name);
+    bool full = contexts_full(batch->contexts);
+    do {
+        const struct abi_record *const sample = run->first;
+        uint32_t context = of_thread;
+        if (sample->callers) {
+            context = contexts_of_stack(batch->contexts, of_thread, sample);
             full = contexts_full(batch->contexts);
         }
-        earlier = sample;
-
-        struct site *const site = find_site(batch, sample->ip, context);
+        if (batch->details)
+            full |= details_add(batch->details, sample->rest + sample->hints + sample->callers);
+        struct site *const site = find_site(batch, sample->value, context);
         site->samples++;
         batch->order[batch->count++] = site->number;
-        if (full || batch->count == BATCH_SAMPLES) {
+        full |= batch->count == BATCH_SAMPLES;
+        run->first = record_after(sample);
+    } while (--run->count && !full);
+    return full;
+}
+
+void sample_batch_add(struct sample_batch *batch, const struct task *task, struct sample_run run,
+                      const char *name)
+{
+    while (run.count)
+        if (fill(batch, &run, name))
             sample_batch_flush(batch, task);
-            earlier = NULL;
-        }
-    }
 }
 
 /* So that the steps between sites are short. */
 static int in_log_order(const void *left, const void *right)
 {
     const struct site *a = left, *b = right;
-    if (a->context != b->context)
-        return (int)a->context - (int)b->context;
-    return (a->ip > b->ip) - (a->ip < b->ip);
+    if (a->ip != b->ip)
+        return a->ip < b->ip ? -1 : 1;
+    return (int)a->context - (int)b->context;
 }
 
 static void sort_sites(struct sample_batch *batch)
@@ -119,13 +125,13 @@ static char *code_sites(const struct sample_batch *batch, json_t *columns)
 {
     const struct site *const sites = batch->sites + 1;
     const size_t count = batch->site_count;
-    uint64_t *const numbers = xreallocarray(NULL, count, COLUMN_NAME * sizeof *numbers);
+    uint64_t *const numbers = xreallocarray(NULL, count, COLUMN_PARENT * sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
         numbers[COLUMN_IP_STEP * count + i] = sites[i].ip - (i ? sites[i - 1].ip : 0);
         numbers[COLUMN_CONTEXT * count + i] = sites[i].context;
         numbers[COLUMN_SAMPLES * count + i] = sites[i].samples;
     }
-    for (enum sample_column id = 0; id < COLUMN_NAME; id++)
+    for (enum sample_column id = 0; id < COLUMN_PARENT; id++)
         json_object_set_new(columns, sample_column_names[id],
                             log_column(numbers + id * count, count));
     char *order = log_order(batch->order, batch->count, numbers + COLUMN_SAMPLES * count, count);
@@ -135,15 +141,18 @@ static char *code_sites(const struct sample_batch *batch, json_t *columns)
 
 void sample_batch_flush(struct sample_batch *batch, const struct task *task)
 {
-    if (!batch->count)
+    if (!batch || !batch->count)
         return;
     sort_sites(batch);
     json_t *columns = json_object();
     char *order = code_sites(batch, columns);
-    contexts_flush(batch->contexts, columns);
+    json_t *threads = contexts_flush(batch->contexts, columns);
+    if (batch->details)
+        details_flush(batch->details, columns);
     log_record_with(&monitor.log, "samples",
-                    json_pack("{sIsIso}", "task", (json_int_t)task->id, "count",
-                              (json_int_t)batch->count, "columns", columns),
+                    json_pack("{so* sI sI so so}", "index", sample_index(batch->index), "task",
+                              (json_int_t)task->id, "count", (json_int_t)batch->count, "threads",
+                              threads, "columns", columns),
                     "order", order);
     free(order);
     memset(batch->table, 0, sizeof batch->table);

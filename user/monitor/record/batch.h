@@ -1,31 +1,25 @@
-/* Gathers samples into `samples` records. */
+/* Gathers one event's samples into `samples` records. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
+#include "user/monitor/record/details.h"
+#include "user/monitor/record/stream.h"
 #include "user/monitor/task/task.h"
-
-/* Records that follow each other in one CPU's ring. */
-struct sample_run {
-    const char *records;
-    size_t count;
-    uint32_t record_bytes, cpu;
-};
-
-static inline const struct abi_sample *sample_run_at(const struct sample_run *run, size_t index)
-{
-    return (const struct abi_sample *)(run->records + index * run->record_bytes);
-}
 
 struct sample_batch;
 
-struct sample_batch *sample_batch_new(bool stacks);
+/* `index` is the event's among those sampled together. Takes over `details`, which may be NULL. */
+struct sample_batch *sample_batch_new(uint32_t index, struct details *details);
 
-/* Logs a record whenever there is enough for one. With stacks, each is an abi_stack_sample. */
-void sample_batch_add(struct sample_batch *batch, const struct task *task, struct sample_run run);
+/* Logs a record whenever there is enough for one. `name` is the thread's, in full. */
+void sample_batch_add(struct sample_batch *batch, const struct task *task, struct sample_run run,
+                      const char *name);
 
-/* Logs what is left. A record holds the samples of one task. */
+/* Logs what is left. A record holds the samples of one task. These two take NULL. */
 void sample_batch_flush(struct sample_batch *batch, const struct task *task);
-
 void sample_batch_free(struct sample_batch *batch);
+
+/* The value of a record's `index`, which is NULL for the first event. */
+static inline json_t *sample_index(uint32_t index)
+{
+    return index ? json_integer(index) : NULL;
+}

@@ -4,152 +4,118 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/log/log.h"
 #include "lib/log/sample_columns.h"
-#include "user/monitor/core/monitor.h"
 
-#define TABLE_BITS 15
-#define POOL_WORDS 65536
-#define MOST_TOPS  (ABI_TOP_WORDS + ABI_KERNEL_TOP_WORDS + 2) /* and a link register for each */
-#define MOST_WORDS (sizeof(struct context) / sizeof(uint64_t) + ABI_MAX_FRAMES + 2ul * MOST_TOPS)
+#define TABLE_BITS    16
+#define MOST_CONTEXTS 32768
+#define MOST_DEPTH    (ABI_MOST_CALLERS + ABI_KERNEL_HINTS)
 
-_Static_assert(MOST_CONTEXTS < 1 << TABLE_BITS, "a search ends at a free slot");
-
-struct context {
-    uint64_t name;
-    uint32_t cpu;
-    uint16_t depth, tops;
-    uint64_t words[]; /* the callers, then the slot and the value of each top */
+struct known_thread {
+    struct sample_thread thread;
+    uint32_t context;
 };
 
 struct contexts {
-    bool stacks;
-    size_t count, used_words;
-    uint16_t table[1 << TABLE_BITS]; /* a context's number plus 1, or 0 */
-    struct context *list[MOST_CONTEXTS];
-    uint64_t pool[POOL_WORDS];
+    uint32_t count;
+    struct known_thread *known;
+    size_t known_count;
+    json_t *threads;
+
+    /* The latest stack, from its thread down. The next one mostly begins the same. */
+    uint32_t depth;
+    uint16_t path[1 + MOST_DEPTH];
+
+    uint16_t table[1 << TABLE_BITS]; /* a call's number, or 0, which is a thread's */
+    uint16_t parents[MOST_CONTEXTS]; /* a thread is its own */
+    uint64_t frames[MOST_CONTEXTS];  /* a thread's is its place in `threads` */
 };
 
-struct contexts *contexts_new(bool stacks)
+struct contexts *contexts_new(void)
 {
     struct contexts *contexts = xcalloc(1, sizeof *contexts);
-    contexts->stacks = stacks;
+    contexts->threads = json_array();
     return contexts;
 }
 
-static bool in_kernel(const struct abi_sample *sample)
+void contexts_free(struct contexts *contexts)
 {
-    return sample->ip >= monitor.machine.text_start && sample->ip < monitor.machine.text_end;
+    json_decref(contexts->threads);
+    free(contexts->known);
+    free(contexts);
 }
 
-bool contexts_same_stack(const struct abi_sample *a, const struct abi_sample *b)
+static uint16_t add(struct contexts *contexts, uint32_t parent, uint64_t frame)
 {
-    const struct abi_stack_sample *stack = (const struct abi_stack_sample *)a;
-    return !in_kernel(a) && !in_kernel(b) &&
-           !memcmp(a->task, b->task,
-                   (size_t)((const char *)&stack->callers[stack->depth] - a->task));
+    contexts->parents[contexts->count] = (uint16_t)parent;
+    contexts->frames[contexts->count] = frame;
+    return (uint16_t)contexts->count++;
 }
 
-static uint64_t *put_top(uint64_t *out, uint64_t slot, uint64_t value)
+uint32_t contexts_of_thread(struct contexts *contexts, const struct sample_thread *thread,
+                            const char *name)
 {
-    out[0] = slot;
-    out[1] = value;
-    return out + 2;
+    for (size_t i = contexts->known_count; i--;) {
+        const struct sample_thread *const known = &contexts->known[i].thread;
+        if (known->id == thread->id && known->cpu == thread->cpu &&
+            !strcmp(known->name, thread->name))
+            return contexts->known[i].context;
+    }
+    const uint32_t context = add(contexts, contexts->count, contexts->known_count);
+    APPEND(contexts->known, contexts->known_count) = (struct known_thread){*thread, context};
+    json_array_append_new(contexts->threads,
+                          json_pack("{sI so si}", "id", (json_int_t)thread->id, "name",
+                                    log_string(name), "cpu", (int)thread->cpu));
+    return context;
 }
 
-static uint64_t *put_kernel_tops(uint64_t *out, const struct abi_stack_sample *stack)
+static uint16_t find_call(struct contexts *contexts, uint32_t parent, uint64_t frame)
 {
-    for (uint32_t i = 0; i < ABI_KERNEL_TOP_WORDS; i++)
-        if (stack->kernel_top[i])
-            out = put_top(out, LOG_KERNEL_SLOTS + i, stack->kernel_top[i]);
-    return stack->kernel_link ? put_top(out, LOG_KERNEL_SLOTS + LOG_LINK_SLOT, stack->kernel_link)
-                              : out;
+    size_t slot = (frame + ((uint64_t)parent << 48)) * HASH_MULTIPLIER >> (64 - TABLE_BITS);
+    for (uint16_t call; (call = contexts->table[slot]); slot = (slot + 1) % COUNT(contexts->table))
+        if (contexts->frames[call] == frame && contexts->parents[call] == parent)
+            return call;
+    return contexts->table[slot] = add(contexts, parent, frame);
 }
 
-/* Only a word that points into the task's code can be a return address. */
-static uint64_t *put_task_tops(uint64_t *out, const struct abi_stack_sample *stack,
-                               const struct task *task)
+uint32_t contexts_of_stack(struct contexts *contexts, uint32_t of_thread,
+                           const struct abi_record *sample)
 {
-    const uint64_t start = task->spawn.code_start, span = task->spawn.code_end - start;
-#pragma GCC unroll 64
-    for (uint32_t i = 0; i < ABI_TOP_WORDS; i++)
-        if (__builtin_expect(stack->top[i] - start <= span, 0) && i < stack->top_words)
-            out = put_top(out, i, stack->top[i]);
-    return stack->link - start <= span ? put_top(out, LOG_LINK_SLOT, stack->link) : out;
-}
-
-static void put_stack(struct context *context, const struct abi_stack_sample *stack,
-                      const struct task *task)
-{
-    uint64_t *const tops = mempcpy(context->words, stack->callers, stack->depth * sizeof *tops);
-    uint64_t *end = in_kernel(&stack->sample) && stack->depth ? put_kernel_tops(tops, stack) : tops;
-    end = put_task_tops(end, stack, task);
-    context->depth = (uint16_t)stack->depth;
-    context->tops = (uint16_t)((end - tops) / 2);
-}
-
-uint32_t contexts_find(struct contexts *contexts, const struct task *task,
-                       const struct abi_sample *sample, uint32_t cpu)
-{
-    /* It is built where it will stay if it is new. */
-    uint64_t *const words = &contexts->pool[contexts->used_words];
-    struct context *const context = (struct context *)words;
-    *context = (struct context){.cpu = cpu};
-    memcpy(&context->name, sample->task, sizeof context->name);
-    if (contexts->stacks)
-        put_stack(context, (const struct abi_stack_sample *)sample, task);
-
-    const size_t count = context->depth + 2ul * context->tops;
-    const size_t bytes = sizeof *context + count * sizeof *words;
-    uint64_t hash = (context->name + cpu) * HASH_MULTIPLIER;
-    for (size_t i = 0; i < count; i++)
-        hash = (hash + context->words[i]) * HASH_MULTIPLIER;
-
-    size_t slot = hash >> (64 - TABLE_BITS);
-    for (; contexts->table[slot]; slot = (slot + 1) % COUNT(contexts->table))
-        if (!memcmp(contexts->list[contexts->table[slot] - 1], context, bytes))
-            return contexts->table[slot] - 1u;
-    contexts->used_words += bytes / sizeof *words;
-    contexts->list[contexts->count] = context;
-    contexts->table[slot] = (uint16_t)(contexts->count + 1);
-    return (uint32_t)contexts->count++;
+    const size_t depth = (size_t)sample->hints + sample->callers;
+    const uint64_t *frame = sample->rest + depth;
+    uint16_t *path = contexts->path;
+    const size_t earlier = *path == of_thread ? contexts->depth : 0;
+    *path = (uint16_t)of_thread;
+    for (const uint16_t *const end = path + (depth < earlier ? depth : earlier);
+         path != end && contexts->frames[path[1]] == frame[-1]; frame--)
+        path++;
+    for (; frame != sample->rest; path++)
+        path[1] = find_call(contexts, *path, *--frame);
+    contexts->depth = (uint32_t)depth;
+    return sample->hints ? find_call(contexts, *path, FRAME_AFTER_HINTS) : *path;
 }
 
 bool contexts_full(const struct contexts *contexts)
 {
-    return contexts->count == MOST_CONTEXTS || contexts->used_words > POOL_WORDS - MOST_WORDS;
+    return contexts->count > MOST_CONTEXTS - MOST_DEPTH - 2;
 }
 
-/* Writes the context's numbers of one column. */
-static uint64_t *put_numbers(uint64_t *out, const struct context *context, enum sample_column id)
+json_t *contexts_flush(struct contexts *contexts, json_t *columns)
 {
-    const uint64_t *const tops = context->words + context->depth;
-    if (id == COLUMN_CALLERS)
-        return mempcpy(out, context->words, context->depth * sizeof *out);
-    if (id == COLUMN_TOP_SLOT || id == COLUMN_TOP_VALUE) {
-        for (size_t i = 0; i < context->tops; i++)
-            *out++ = tops[2 * i + (id == COLUMN_TOP_VALUE)];
-        return out;
-    }
-    const uint64_t single[COLUMNS] = {[COLUMN_NAME] = context->name,
-                                      [COLUMN_CPU] = context->cpu,
-                                      [COLUMN_DEPTH] = context->depth,
-                                      [COLUMN_TOPS] = context->tops};
-    *out = single[id];
-    return out + 1;
-}
+    uint64_t *const steps = xreallocarray(NULL, contexts->count, sizeof *steps);
+    for (uint32_t i = 0; i < contexts->count; i++)
+        steps[i] = i - contexts->parents[i];
+    json_object_set_new(columns, sample_column_names[COLUMN_PARENT],
+                        log_column(steps, contexts->count));
+    json_object_set_new(columns, sample_column_names[COLUMN_FRAME],
+                        log_column(contexts->frames, contexts->count));
+    free(steps);
 
-void contexts_flush(struct contexts *contexts, json_t *columns)
-{
-    uint64_t *const numbers = xreallocarray(NULL, contexts->used_words, sizeof *numbers);
-    for (enum sample_column id = COLUMN_NAME; id < (contexts->stacks ? COLUMNS : COLUMN_DEPTH);
-         id++) {
-        uint64_t *end = numbers;
-        for (size_t i = 0; i < contexts->count; i++)
-            end = put_numbers(end, contexts->list[i], id);
-        json_object_set_new(columns, sample_column_names[id],
-                            log_column(numbers, (size_t)(end - numbers)));
-    }
-    free(numbers);
-    memset(contexts->table, 0, sizeof contexts->table);
-    contexts->count = contexts->used_words = 0;
+    if (contexts->count > contexts->known_count)
+        memset(contexts->table, 0, sizeof contexts->table);
+    contexts->count = contexts->depth = 0;
+    contexts->known_count = 0;
+    json_t *const threads = contexts->threads;
+    contexts->threads = json_array();
+    return threads;
 }
