@@ -67,10 +67,28 @@ port() {
     holds "$output" "--default is jobs"
     run -1 env PATH=/nowhere "$BUILD/baremeter" image my.jobs -o usb.img
     holds "$output" "grub-pc-bin"
+    run -2 baremeter image my.jobs -o usb.img --sign absent
+    holds "$output" "openssl req"
+    run -2 baremeter image my.jobs --efi my.jobs
+    holds "$output" "would overwrite"
     echo "stat absent" >>my.jobs
     run -2 baremeter image my.jobs -o usb.img
     holds "$output" "my.jobs:2"
     same "$(cat usb.img*)" earlier
+}
+
+@test "image refuses a job that no CPU could run, with its line and the reason" {
+    refused() {
+        printf '%s\n' selftest "$1 builtin:spin" >my.jobs
+        run -2 baremeter image my.jobs -o usb.img
+        holds "$output" "$2"
+        holds "$output" "job 2"
+        [[ ! -e usb.img ]]
+    }
+    refused "stat -e cpu/event=0xc0,nonsense=1/" nonsense
+    refused "stat -e {cycles,instructions" "}"
+    refused "stat -e cycles --metric x=cycles/(" metric
+    refused "record -c 1" 64
 }
 
 @test "the UART is found at a later legacy port, and on PCI" {
@@ -102,6 +120,10 @@ port() {
     holds "$(records note .text com1.log)" "serial=0x2e8 names no UART"
     holds "$(records note .text com1.log)" "runs at baud 115200, the nearest to 230400"
 
+    # SeaBIOS leaves the divisor as it resets.
+    direct baud=keep -serial file:com1.log
+    same "$(port com1.log)" "0x3f8 legacy 9600"
+
     direct serial=off -serial file:off.log
     [[ ! -s off.log ]]
 }
@@ -119,7 +141,7 @@ port() {
 
 @test "the code that calls UEFI holds no absolute address" {
     # It runs before the kernel's addresses are mapped.
-    x86_64-linux-gnu-objcopy --strip-debug "$BUILD/x86_64/kernel/boot/uefi.c.o" uefi.o
+    x86_64-linux-gnu-ld -r --strip-debug "$BUILD"/x86_64/kernel/boot/uefi{,_loader}.c.o -o uefi.o
     same "$(readelf -rW uefi.o | grep -o 'R_X86_64_\w*' | sort -u | xargs)" \
         "R_X86_64_PC32 R_X86_64_PLT32"
 }

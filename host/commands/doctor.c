@@ -2,8 +2,11 @@
 #include <string.h>
 
 #include "abi.h"
+#include "host/image/image.h"
 #include "host/os/system.h"
+#include "host/os/tool.h"
 #include "host/plan/command.h"
+#include "host/plan/packages.h"
 #include "host/plan/paths.h"
 #include "host/session/target.h"
 #include "lib/base/alloc.h"
@@ -16,19 +19,20 @@ const union doctor_options doctor_options = {
     .qemu = {"qemu", 0, OPTION_TEXT, "PATH", "with this QEMU", 0, 0},
 };
 
-struct tool {
+struct helper {
     const char *name; /* with '-' first, it follows the architecture's triple */
     const char *package, *purpose;
 };
 
-static const struct tool tools[] = {
+static const struct helper tools[] = {
     {"-gcc", "gcc", "compiles C programs"},
     {"-g++", "g++", "compiles C++ programs"},
     {"-as", "binutils", "assembles for nanobench"},
     {"-objdump", "binutils", "disassembles for report"},
-    {"grub-mkimage", "grub-common grub-pc-bin grub-efi-amd64-bin", "makes the loader for image"},
+    {"grub-mkimage", IMAGE_GRUB_PACKAGES, "makes the loader for image"},
     {"mformat", "mtools", "makes the FAT partition for image"},
     {"xorriso", "xorriso", "writes the stick for image"},
+    {"sbsign", "sbsigntool", "signs for Secure Boot"},
 };
 
 static void print_row(const char *name, const char *verdict, const char *text)
@@ -63,17 +67,22 @@ static bool examine(const struct target *target, const struct boot *boot)
     return works;
 }
 
-static void examine_tool(const struct tool *tool, const char *arch)
+static void examine_tool(const struct helper *tool, const char *arch)
 {
     g_autofree char *host = system_arch();
-    g_autofree char *triple = g_strconcat(arch, "-linux-gnu", NULL);
-    bool of_arch = *tool->name == '-', cross = of_arch && strcmp(arch, host) != 0;
-    g_autofree char *program = g_strconcat(of_arch ? triple : "", tool->name, NULL);
-    g_autofree char *found = g_find_program_in_path(program);
-    g_autofree char *remedy =
-        g_strdup_printf("%s %s: run sudo apt install %s%s%s", program, tool->purpose, tool->package,
-                        cross ? "-" : "", cross ? g_strdelimit(triple, "_", '-') : "");
-    print_row(tool->name + of_arch, found ? "yes" : "no", found ? tool->purpose : remedy);
+    const bool of_arch = *tool->name == '-', cross = of_arch && strcmp(arch, host) != 0;
+    g_autofree char *program = of_arch ? tool_name(arch, tool->name + 1) : g_strdup(tool->name);
+    g_autofree char *found =
+        g_str_has_prefix(program, "grub") ? image_grub_tool() : g_find_program_in_path(program);
+    if (found) {
+        print_row(tool->name + of_arch, "yes", tool->purpose);
+        return;
+    }
+    g_autofree char *suffix = g_strdelimit(g_strconcat("-", arch, "-linux-gnu", NULL), "_", '-');
+    g_autofree char *package = g_strconcat(tool->package, cross ? suffix : "", NULL);
+    g_autofree char *advice = packages_advice(package);
+    g_autofree char *remedy = g_strdup_printf("%s %s: %s", program, tool->purpose, advice);
+    print_row(tool->name + of_arch, "no", remedy);
 }
 
 static enum status examine_all(const struct boot *boot)

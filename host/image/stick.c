@@ -4,15 +4,12 @@
  * that same FAT.
  */
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "host/image/image.h"
 
-#define HYBRID_MBR   "/usr/lib/grub/i386-pc/boot_hybrid.img"
 #define DISK_DRIVERS "part_msdos fat iso9660"
 
 /* 31 MiB: El Torito counts a boot image's sectors in 16 bits. */
@@ -58,22 +55,27 @@ static bool write_fat(const struct image *image, uint32_t id, struct error *err)
                                   "-h",      "64",   "-s",      "32",        "-c", "4",
                                   "-N",      serial, "-v",      "BAREMETER", "::", NULL};
     const char *const copy[] = {"mcopy", "-i", "fat.img", "-s", "iso/EFI", jobs, "::", NULL};
-    return image_run(image, format, err) && image_run(image, copy, err);
+    return image_run(image->work, "mtools", format, err) &&
+           image_run(image->work, "mtools", copy, err);
 }
 
 static bool write_iso(const struct image *image, const char *path, struct error *err)
 {
+    g_autofree char *modules = image_grub_directory("i386-pc", err);
+    if (!modules)
+        return false;
+    g_autofree char *mbr = g_build_filename(modules, "boot_hybrid.img", NULL);
     g_auto(GStrv) words = g_strsplit(
         "xorriso -no_rc -as mkisofs -quiet -R -J -V BAREMETER_CD -b " IMAGE_HOME "/bios.img "
-        "-no-emul-boot -boot-load-size 4 -boot-info-table --grub2-boot-info --grub2-mbr " HYBRID_MBR
+        "-no-emul-boot -boot-load-size 4 -boot-info-table --grub2-boot-info"
         " -append_partition 2 0x0e fat.img -eltorito-alt-boot "
-        "-e --interval:appended_partition_2:all:: -no-emul-boot iso -o",
+        "-e --interval:appended_partition_2:all:: -no-emul-boot iso",
         " ", -1);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)words);
-    g_strv_builder_add(builder, path);
+    g_strv_builder_add_many(builder, "--grub2-mbr", mbr, "-o", path, NULL);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    return image_run(image, (const char *const *)argv, err);
+    return image_run(image->work, "xorriso", (const char *const *)argv, err);
 }
 
 /* Makes the FAT the only partition: some firmware, and older Windows, look at the first alone. */
@@ -87,24 +89,15 @@ static bool keep_only_fat(int fd, uint32_t id)
            pwrite(fd, &id, sizeof id, MBR_DISK_ID) == sizeof id;
 }
 
-/* An earlier image stays in place until the new one is whole. */
-bool image_write_stick(const struct image *image, const char *path, struct error *err)
+static bool write_disk(const void *image, int fd, const char *draft, struct error *err)
 {
     const uint32_t id = identify(image);
-    if (!write_tree(image, id, err) || !write_fat(image, id, err))
-        return false;
+    return write_tree(image, id, err) && write_fat(image, id, err) &&
+           write_iso(image, draft, err) &&
+           (keep_only_fat(fd, id) || fail(err, "cannot write %s: %s", draft, strerror(errno)));
+}
 
-    g_autofree char *real = realpath(path, NULL);
-    g_autofree char *final = g_canonicalize_filename(real ? real : path, NULL);
-    g_autofree char *draft = g_strconcat(final, ".XXXXXX", NULL);
-    const int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return fail(err, "cannot write %s: %s", path, strerror(errno));
-    const bool ok =
-        write_iso(image, draft, err) && ((keep_only_fat(fd, id) && !rename(draft, final)) ||
-                                         fail(err, "cannot write %s: %s", path, strerror(errno)));
-    close(fd);
-    if (!ok)
-        g_remove(draft);
-    return ok;
+bool image_write_stick(const struct image *image, const char *path, struct error *err)
+{
+    return image_replace(path, write_disk, image, err);
 }

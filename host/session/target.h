@@ -17,6 +17,7 @@ struct target {
     const char *argument; /* for help: "[:PART]" or ":DEVICE"; NULL if it takes none */
     const char *summary;
     unsigned preference; /* `auto` takes the usable target with the highest; 0 for never */
+    bool hostless;       /* no host is there while it runs, so the plan must hold every file */
 
     /* Quick, and without side effects. `why` gets the cause and the remedy. May be NULL. */
     bool (*usable)(const struct boot *boot, struct error *why);

@@ -161,8 +161,6 @@ qemu-system-aarch64 -machine virt -cpu cortex-a72 -nodefaults -display none -ser
 
 @test "U-Boot boots what image writes" {
     echo "exec $(program sum_below.c) 100" >all.jobs
-    run -2 baremeter image all.jobs -o usb.img
-    holds "$output" "--netboot DIR"
     baremeter image all.jobs --netboot card --boot end=poweroff
     mv card/baremeter card/extlinux
     timeout 200 qemu-system-aarch64 -machine virt,virtualization=on -cpu cortex-a72 -m 512M -smp 2 \

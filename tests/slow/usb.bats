@@ -6,12 +6,20 @@ load ../helpers
 load ../usb/helpers
 
 SPIN="record -n 300 builtin:spin"
+PXE=(-netdev user,id=lan,restrict=on,tftp=tftp,bootfile=baremeter/bios.0 -device e1000,netdev=lan,bootindex=0)
+
+# netboot_without FROM TO: files for PXE, whose GRUB takes that memory out of the map.
+netboot_without() {
+    needs_grub
+    echo "$SPIN" >my.jobs
+    baremeter image my.jobs --netboot tftp --wait 0 --boot end=poweroff
+    sed -i "s/module2 --nounzip \"\$jobs\"/&; cutmem $1 $2/" tftp/baremeter/grub.cfg
+}
 
 @test "UEFI with no PIT, HPET, keyboard or UART: PMIs, a screen, and a log that report reads" {
     image "record -n 2000 -c 20000 builtin:spin"
     head -c 256M /dev/urandom >ram
-    QEMU=$("$ROOT/emulator/build.sh") switch_on -L /usr/share/seabios -L /usr/share/qemu -cpu max \
-        -device baremeter-pmu,part=intel "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
+    QEMU=$("$ROOT/emulator/build.sh") switch_on "${EMULATOR[@]}" "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
         -machine memory-backend=ram -object memory-backend-file,id=ram,size=256M,mem-path=ram
     await_screen "The log is saved on the stick as run-0001.log. There is no serial port."
     holds "$SCREEN" "Source: emulated"
@@ -42,7 +50,7 @@ SPIN="record -n 300 builtin:spin"
 }
 
 @test "UEFI's timer is silent during a job, and ticks again afterwards" {
-    image "record -n 3000 builtin:spin" --boot end=poweroff
+    image "record -n 3000 builtin:spin" --boot end=poweroff --boot save=end
     # The firmware runs again only to save the log. A slow stick makes that outlast its 10 ms tick.
     pc -machine q35 "${UEFI[@]}" "${STICK[@]}" -set drive.stick.throttling.iops-write=5 \
         -serial file:baremeter.log -d int -D trace
@@ -52,9 +60,9 @@ SPIN="record -n 300 builtin:spin"
     same "$(awk '{ print $2 }' vectors | xargs)" "0x2 0xf 0x2"
 }
 
-@test "a CD boots under UEFI, and says that it saved no log, and so stays on" {
+@test "a CD boots under UEFI with a screen that is no VGA, and says that it saved no log, and so stays on" {
     image "$SPIN" --boot end=poweroff
-    VGA=VGA,xres=1920,yres=1080 switch_on -machine q35 "${UEFI[@]}" -cdrom usb.img -serial none
+    VGA=bochs-display,xres=1920,yres=1080 switch_on -machine q35 "${UEFI[@]}" -cdrom usb.img -serial none
     SCALE=2 await_screen "No log was saved: the boot medium is read-only."
     holds "$SCREEN" "300 samples taken"
     holds "$SCREEN" "So the machine stays on."
@@ -106,11 +114,27 @@ SPIN="record -n 300 builtin:spin"
     same "$(records job .line)" serve
 }
 
-@test "a panic shows on the screen" {
-    mapfile -t many < <(yes -- --boot=text=on | head -n 520)
-    image "$SPIN" "${many[@]}"
-    switch_on "${BARE[@]}" "${STICK[@]}"
-    await_screen "baremeter: panic: the command line is over 4095 bytes"
+@test "a panic before memory is set up shows on the screen" {
+    netboot_without 1M 4G
+    switch_on "${BARE[@]}" "${PXE[@]}"
+    await_screen "baremeter: panic: the loader reported no usable memory"
+}
+
+@test "other CPUs start although no page below 1 MiB is free" {
+    netboot_without 0 1M
+    pc -smp 3 "${PXE[@]}" -serial file:baremeter.log
+    same "$(records log '.cpus | length')" 3
+}
+
+@test "a UART that nobody answers does not let the only copy be switched off" {
+    image "$SPIN" --boot end=poweroff
+    mkfifo line.in
+    touch line.out
+    switch_on "${STICK[@]}" -serial pipe:line
+    await_screen "It stays on until Enter comes from there."
+    holds "$(<line.out)" "until Enter is pressed here"
+    printf '\r' >line.in
+    wait "$PC"
 }
 
 @test "the netboot directory boots by PXE on a BIOS and under UEFI" {

@@ -1,12 +1,27 @@
 # Boots PCs in QEMU, and reads their screens. Load it after helpers.
 
-OVMF=/usr/share/OVMF
+# firmware ARCH FILTER FIELD: a file of the UEFI build whose features pass jq's FILTER, by the
+# descriptions that distributions install for QEMU.
+firmware() {
+    jq -rs "[.[] | select(.targets[0].architecture == \"$1\" and .mapping.executable.format == \"raw\" and
+        .mapping[\"nvram-template\"] and (.features | $2))][0].mapping[\"$3\"].filename" \
+        /usr/share/qemu/firmware/*.json
+}
+
+# uefi_drives ARCH: QEMU's arguments for that firmware, a line each.
+uefi_drives() {
+    local plain='index("secure-boot") | not'
+    printf '%s\n' -drive "if=pflash,format=raw,readonly=on,file=$(firmware "$1" "$plain" executable)" \
+        -drive "if=pflash,format=raw,snapshot=on,file=$(firmware "$1" "$plain" nvram-template)"
+}
 
 # The arrays are for the files that load this one.
 # shellcheck disable=SC2034,SC2054
 {
-    UEFI=(-drive "if=pflash,format=raw,readonly=on,file=$OVMF/OVMF_CODE_4M.fd"
-        -drive "if=pflash,format=raw,snapshot=on,file=$OVMF/OVMF_VARS_4M.fd")
+    mapfile -t UEFI < <(uefi_drives x86_64 2>/dev/null)
+    # For the emulator, which borrows the ROMs of the system's QEMU.
+    mapfile -t EMULATOR < <(qemu-system-x86_64 -L help | sed 's/^/-L\n/')
+    EMULATOR+=(-cpu max -device baremeter-pmu,part=intel)
     STICK=(-device qemu-xhci -drive if=none,id=stick,format=raw,file=usb.img
         -device usb-storage,drive=stick,bootindex=0)
     # No PIT, HPET, keyboard or UART.

@@ -93,7 +93,7 @@ const struct abi_cpu *monitor_cpu(const struct job *job, struct error *err)
 
 uint64_t monitor_task_cpu(uint32_t cpu)
 {
-    return backend->source ? monitor.cpus[cpu].hardware_id : cpu;
+    return backend->task_cpu ? backend->task_cpu(cpu) : cpu;
 }
 
 /* The kernel's strings may fill their arrays. */
