@@ -25,6 +25,7 @@ static bool lend(const struct counter *counter, const struct thread *thread, str
     const uint64_t quiet =
         ring->stream ? before_wake : min(before_wake, -ring->head & (ring->capacity - 1));
     *lane = (struct lane){
+        .stacks = ring->stacks,
         .first = next,
         .cursor = next,
         .limit = next + quiet * ring->record_bytes,

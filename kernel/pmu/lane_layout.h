@@ -13,7 +13,8 @@
 #define LANE_WRITER  72
 #define LANE_HIGH    80
 #define LANE_BIT     88
-#define LANE_BYTES   104
+#define LANE_STACKS  96
+#define LANE_BYTES   112
 
 #define MOST_LANES 8
 #define LANE_MULTIPLIER                                                                            \

@@ -1,7 +1,6 @@
 /* Hands the sampling counters and their rings to shortcut_nmi.S, and takes them back. */
 #include "apic.h"
 #include "kernel/cpu.h"
-#include "kernel/endpoint.h"
 #include "pmu.h"
 
 /* By whether it is gated, whether it takes stacks, and whether it has several lanes or gates. */
@@ -34,10 +33,10 @@ void arch_shortcut_begin(struct cpu *cpu)
         !(shortcut->lane_count = lanes_lend(cpu, shortcut->lanes)))
         return;
 
-    const bool stacks = set->slot[__builtin_ctzll(set->sampling)].ring->stacks;
+    const bool stacks = shortcut->lanes->stacks;
     struct lane *lane = shortcut->lanes;
     FOR_EACH_BIT (slot, set->sampling) {
-        if (set->slot[slot].ring->stacks != stacks)
+        if (lane->stacks != stacks)
             return;
         lane->writer = pmu->counter_msr[slot];
         lane->high = set->slot[slot].mask >> 32;

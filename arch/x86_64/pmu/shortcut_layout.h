@@ -1,8 +1,6 @@
 /* Offsets that shortcut.c and the assembly share. */
 #pragma once
 
-#include "kernel/pmu/lane_layout.h"
-
 #define NMI_FRAME_BYTES 40
 
 /* In struct gate. */
@@ -18,6 +16,5 @@
 #define SHORTCUT_CLEAR_MSR  24
 #define SHORTCUT_LVT        32
 #define SHORTCUT_GATES      40
-#define SHORTCUT_LANES      (SHORTCUT_GATES + MOST_LANES * GATE_BYTES)
-#define SHORTCUT_HANDLER                                                                           \
-    (SHORTCUT_LANES + MOST_LANES * LANE_BYTES) /* nmi_handler, just beyond it */
+#define SHORTCUT_LANES      232
+#define SHORTCUT_HANDLER    1128 /* nmi_handler, just beyond it */

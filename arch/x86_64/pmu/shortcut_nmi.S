@@ -3,6 +3,7 @@
  * them counts the kernel. Anything unusual goes to nmi_entry before anything has changed that it
  * would not do again.
  */
+#include "kernel/pmu/lane_layout.h"
 #include "macros.inc"
 
 #define FRAME_RIP   saved(%rsp)
