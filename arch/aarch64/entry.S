@@ -35,9 +35,14 @@
 /* The four kinds of trap, from each of four origins. trap() tells the origin by itself. */
     .balign 2048
 function vectors
-    .rept 4
+    .irp from_el0, 0, 0, 1, 0
     .irp kind, TRAP_SYNCHRONOUS, TRAP_IRQ, TRAP_FIQ, TRAP_ERROR
     .balign 128
+    .if \from_el0 && \kind == TRAP_IRQ
+    b irq_shortcut
+    .globl irq_entry
+irq_entry:
+    .endif
     stp x0, x1, [sp, #-REGISTERS_BYTES]!
     mov x1, #\kind
     b trap_entry

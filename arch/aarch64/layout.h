@@ -29,6 +29,11 @@
 #define REGISTERS_PC    (32 * 8)
 #define REGISTERS_BYTES (34 * 8)
 
+/* In struct cpu. */
+#define SHORTCUT_GATED 8
+#define SHORTCUT_SEED  16
+#define SHORTCUT_LANES 24
+
 /* What entry.S tells trap(), in the order of the vector table. */
 #define TRAP_SYNCHRONOUS 0
 #define TRAP_IRQ         1

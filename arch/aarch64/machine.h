@@ -5,6 +5,7 @@
 #include "kernel/base.h"
 #include "kernel/mapping.h"
 #include "layout.h"
+#include "shortcut_state.h"
 
 #define ARCH_NAME   "aarch64"
 #define ELF_MACHINE 183
@@ -47,6 +48,7 @@ struct arm_pmu {
 };
 
 struct arch_cpu {
+    struct shortcut shortcut; /* first, for shortcut_irq.S */
     struct arm_pmu pmu;
     volatile void *private_interrupts; /* the GIC registers of this CPU's SGIs and PPIs */
     uint32_t gic_target;               /* GICv2: this CPU's bit in a target list */

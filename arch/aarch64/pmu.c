@@ -126,17 +126,6 @@ bool arch_counter_holds(const struct cpu *cpu, uint64_t slot, uint64_t value)
     return counter_hardware_read(number_of(slot)) == value;
 }
 
-/* Every overflow takes the portable path. */
-void arch_shortcut_begin(struct cpu *cpu)
-{
-    (void)cpu;
-}
-
-void arch_shortcut_end(struct cpu *cpu)
-{
-    (void)cpu;
-}
-
 const struct pmu_ops pmuv3_ops = {
     .cycles = EVENT_CYCLES,
     .longest_period = UINT32_MAX,
