@@ -7,8 +7,9 @@
 
 #include <string.h>
 
-#define TLB_PAGE_BITS  12
-#define DIRECTORY_BITS 18
+#define QUICK_LINE_BITS 6
+#define TLB_PAGE_BITS   12
+#define DIRECTORY_BITS  18
 
 static struct {
     GMutex lock;
@@ -68,7 +69,6 @@ static void l1_start(struct l1 *l1, uint64_t lines, uint64_t ways)
 {
     l1->set_mask = lines / ways - 1;
     l1->ways = ways;
-    l1->slots = g_new(struct l1_slot, lines);
     l1_empty(l1);
 }
 
@@ -98,8 +98,6 @@ void caches_stop(struct caches *caches)
 {
     if (!caches->in_use)
         return;
-    g_free(caches->l1d.slots);
-    g_free(caches->l1i.slots);
     g_free(caches->l2.tags);
     g_free(caches->tlb.tags);
     caches->in_use = false;
@@ -190,69 +188,82 @@ static inline uint64_t line_of(const struct caches *caches, uint64_t address)
     return (address | caches->space) >> caches->line_bits;
 }
 
-static __attribute__((noinline)) void finish_span(struct caches *caches, const struct span *span,
-                                                  unsigned done, const uint64_t *addresses,
-                                                  struct work *work)
-{
-    for (unsigned n = done; n < span->count; n++)
-        caches->last[span->accesses[n].kind] =
-            access_data(caches, addresses[n], span->accesses[n], work);
-}
-
-__attribute__((noinline)) void caches_run_slowly(struct caches *caches, const struct span *span,
-                                                 const uint64_t *addresses, struct work *work)
+static void fetch_span(struct caches *caches, const struct span *span, struct work *work)
 {
     const uint64_t first = line_of(caches, span->start);
     const uint64_t last = line_of(caches, span->start + span->bytes - 1);
 
     count_span(caches, span, first, last, work);
-    work->turns += span->turns;
     for (uint64_t line = first; line <= last; line++) {
         if (!l1_use(&caches->l1i, line, ++caches->clock))
             count_misses(work, ACCESS_FETCH, find_beyond_l1(caches, line));
     }
-    caches->last[ACCESS_LOAD].kind = caches->last[ACCESS_STORE].kind = ACCESS_FETCH;
-    finish_span(caches, span, 0, addresses, work);
 }
 
-/* Most of the time of a run with the caches on goes here. It leaves at the first wrong guess. */
-inline __attribute__((always_inline)) void
-caches_run_counted(struct caches *caches, const struct span *span, unsigned count,
-                   const uint64_t *addresses, struct work *work)
+__attribute__((noinline)) void caches_finish(struct caches *caches, const struct span *span,
+                                             int done, const uint64_t *addresses, struct work *work)
 {
-    const uint64_t space = caches->space, now = caches->clock + 2;
-    const unsigned bits = caches->line_bits;
-    const uint64_t first = (span->start | space) >> bits;
-    const uint64_t last = ((span->start | space) + span->bytes - 1) >> bits;
-    struct l1_slot *head = l1_guess(&caches->l1i, first), *tail = l1_guess(&caches->l1i, last);
+    if (done < 0)
+        fetch_span(caches, span, work);
+    for (int n = MAX(done, 0); n < span->count; n++)
+        caches->last[span->accesses[n].kind] =
+            access_data(caches, addresses[n], span->accesses[n], work);
+}
 
-    if ((head->line ^ first) | (tail->line ^ last) | (last - first) >> 1) {
-        caches_run_slowly(caches, span, addresses, work);
-        return;
-    }
-    head->used = now - 1;
-    tail->used = now;
-    caches->clock = now + count;
+void caches_run_slowly(struct caches *caches, const struct span *span, const uint64_t *addresses,
+                       struct work *work)
+{
+    work->turns += span->turns;
+    caches->last[ACCESS_LOAD].kind = caches->last[ACCESS_STORE].kind = ACCESS_FETCH;
+    caches_finish(caches, span, -1, addresses, work);
+}
+
+bool caches_suit(const struct config *config, const struct span *span, bool shared)
+{
+    return !shared && !span->turns && config->line == bit(QUICK_LINE_BITS) &&
+           span->start % config->line + span->bytes <= 2 * config->line;
+}
+
+/* Most of the time of a run with the caches on goes here. */
+inline __attribute__((always_inline)) int caches_try(struct caches *caches, const struct span *span,
+                                                     int count, const uint64_t *addresses,
+                                                     struct work *work)
+{
+    const uint64_t start = span->start | caches->space;
+    const uint64_t first = start >> QUICK_LINE_BITS;
+    const uint64_t last = (start + span->bytes - 1) >> QUICK_LINE_BITS;
+    struct l1_line *head = l1_entry(&caches->l1i, first), *tail = l1_entry(&caches->l1i, last);
+
+    if (head->line != first || tail->line != last)
+        return -1;
     count_span(caches, span, first, last, work);
 
-#pragma GCC unroll 3
-    for (unsigned n = 0; n < count; n++) {
-        const uint64_t address = addresses[n] | space;
-        struct l1_slot *slot = l1_guess(&caches->l1d, address >> bits);
+    uint64_t time = caches->clock;
+    caches->clock += 2 + (uint64_t)count;
+    head->used = ++time;
+    tail->used = ++time;
 
-        /* If the access straddles lines, its last one is of another set. */
-        if (slot->line != (address + span->accesses[n].last_byte) >> bits) {
-            finish_span(caches, span, n, addresses, work);
-            return;
-        }
-        slot->used = now + 1 + n;
+#pragma GCC unroll 4
+    for (int n = 0; n < count; n++) {
+        const uint64_t address = addresses[n] | caches->space;
+        struct l1_line *entry = l1_entry(&caches->l1d, address >> QUICK_LINE_BITS);
+
+        /* If the access straddles lines, its last one has another entry. */
+        if (entry->line != (address + span->accesses[n].last_byte) >> QUICK_LINE_BITS)
+            return n;
+        entry->used = ++time;
     }
+    return count;
 }
 
-void caches_run(struct caches *caches, const struct span *span, const uint64_t *addresses,
-                struct work *work)
+inline __attribute__((always_inline)) void caches_run(struct caches *caches,
+                                                      const struct span *span,
+                                                      const uint64_t *addresses, struct work *work)
 {
-    caches_run_counted(caches, span, span->count, addresses, work);
+    const int done = caches_try(caches, span, span->count, addresses, work);
+
+    if (done != span->count)
+        caches_finish(caches, span, done, addresses, work);
 }
 
 void caches_sweep(struct caches *caches, enum access_kind kind, uint64_t start, uint64_t count,

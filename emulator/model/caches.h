@@ -37,9 +37,15 @@ void caches_stop(struct caches *caches);
 
 void caches_enter_space(struct caches *caches, uint64_t page_table);
 
-/* The quick ways are for a CPU that has the caches to itself, and for spans that are no turn. */
-void caches_run_counted(struct caches *caches, const struct span *span, unsigned count,
-                        const uint64_t *addresses, struct work *work);
+/*
+ * The quick way, for spans that caches_suit allows. It returns how many of the `count` accesses it
+ * has done, or -1 if not even the fetch; caches_finish does the rest.
+ */
+bool caches_suit(const struct config *config, const struct span *span, bool shared);
+int caches_try(struct caches *caches, const struct span *span, int count, const uint64_t *addresses,
+               struct work *work);
+void caches_finish(struct caches *caches, const struct span *span, int done,
+                   const uint64_t *addresses, struct work *work);
 void caches_run(struct caches *caches, const struct span *span, const uint64_t *addresses,
                 struct work *work);
 void caches_run_slowly(struct caches *caches, const struct span *span, const uint64_t *addresses,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A first-level cache. Nearly every access hits, so a hit must take one path whichever way has the
- * line: a table guesses the way, and the order of use is kept as times.
+ * A first-level cache. Nearly every access hits, so a hit must take one short path whichever way
+ * has the line: lines are also in a direct-mapped index, which notes the time of their last use.
  */
 #pragma once
 
@@ -9,65 +9,74 @@
 #include <stdint.h>
 
 #define NO_TAG     UINT64_MAX
-#define L1_GUESSES 4096 /* no fewer than the sets */
+#define L1_ENTRIES 4096 /* no fewer than the sets */
+#define L1_SLOTS   8192
+
+struct l1_line {
+    uint64_t line, used;
+};
 
 struct l1 {
     uint64_t set_mask, ways;
-    struct l1_slot {
-        uint64_t line, used;
-    } * slots;                    /* set after set */
-    uint16_t guesses[L1_GUESSES]; /* each is a slot of its lines' set */
+    struct l1_line index[L1_ENTRIES];
+    /* Set after set. A slot's time is good only if its line has lost its entry in the index. */
+    struct l1_line slots[L1_SLOTS];
 };
 
 static inline void l1_empty(struct l1 *l1)
 {
     for (uint64_t n = 0; n < (l1->set_mask + 1) * l1->ways; n++)
-        l1->slots[n] = (struct l1_slot){NO_TAG, 0};
-    for (uint64_t n = 0; n < L1_GUESSES; n++)
-        l1->guesses[n] = (uint16_t)((n & l1->set_mask) * l1->ways);
+        l1->slots[n] = (struct l1_line){NO_TAG, 0};
+    for (uint64_t n = 0; n < L1_ENTRIES; n++)
+        l1->index[n] = (struct l1_line){NO_TAG, 0};
 }
 
-static inline struct l1_slot *l1_guess(const struct l1 *l1, uint64_t line)
+static inline struct l1_line *l1_entry(struct l1 *l1, uint64_t line)
 {
-    return &l1->slots[l1->guesses[line % L1_GUESSES]];
+    return &l1->index[line % L1_ENTRIES];
 }
 
-/* The slot that has the line, or else the one to give it. */
-static inline struct l1_slot *l1_find(struct l1 *l1, uint64_t line)
+/* Empties the slot that has the line, or else the oldest of its set; tells which it was. */
+static inline bool l1_vacate(struct l1 *l1, uint64_t line, bool or_oldest, struct l1_line **vacant)
 {
-    struct l1_slot *slot = l1_guess(l1, line);
-
-    if (slot->line == line)
-        return slot;
-
-    /* The least key wins, with no branch: the line's own, or the oldest. Its low bits are the way.
-     */
     const uint64_t first = (line & l1->set_mask) * l1->ways;
     uint64_t least = UINT64_MAX;
-    for (uint64_t way = 0; way < l1->ways; way++) {
-        slot = &l1->slots[first + way];
 
-        const uint64_t key = ((slot->used + 1) & -(uint64_t)(slot->line != line)) << 8 | way;
+    /* The least key wins, with no branch. It ends in its slot's number. */
+    for (uint64_t n = first; n < first + l1->ways; n++) {
+        struct l1_line *slot = &l1->slots[n];
+        const struct l1_line *entry = l1_entry(l1, slot->line);
+        const uint64_t newer = entry->used & -(uint64_t)(entry->line == slot->line);
+
+        slot->used = newer > slot->used ? newer : slot->used;
+
+        const uint64_t key = ((slot->used + 1) & -(uint64_t)(slot->line != line)) * L1_SLOTS + n;
         least = key < least ? key : least;
     }
-    l1->guesses[line % L1_GUESSES] = (uint16_t)(first + (uint8_t)least);
-    return l1_guess(l1, line);
+
+    struct l1_line *slot = *vacant = &l1->slots[least % L1_SLOTS];
+    const bool found = slot->line == line;
+    if (found || or_oldest) {
+        if (l1_entry(l1, slot->line)->line == slot->line)
+            *l1_entry(l1, slot->line) = (struct l1_line){NO_TAG, 0};
+        *slot = (struct l1_line){NO_TAG, 0};
+    }
+    return found;
 }
 
 /* Brings the line in, and tells whether it was there. */
 static inline bool l1_use(struct l1 *l1, uint64_t line, uint64_t time)
 {
-    struct l1_slot *slot = l1_find(l1, line);
-    const bool hit = slot->line == line;
+    struct l1_line *entry = l1_entry(l1, line), *slot = entry;
+    const bool hit = entry->line == line || l1_vacate(l1, line, true, &slot);
 
-    *slot = (struct l1_slot){line, time};
+    *entry = *slot = (struct l1_line){line, time};
     return hit;
 }
 
 static inline void l1_drop(struct l1 *l1, uint64_t line)
 {
-    struct l1_slot *slot = l1_find(l1, line);
+    struct l1_line *slot;
 
-    if (slot->line == line)
-        *slot = (struct l1_slot){NO_TAG, 0};
+    l1_vacate(l1, line, false, &slot);
 }

@@ -2,16 +2,10 @@
 /* Two tables for directions and two for targets, as in a TAGE predictor with one history length. */
 #include "predictor.h"
 
-#define HISTORY_MASK 0xffff   /* 16 directions */
-#define PATH_MASK    0xffffff /* 3 targets */
+#define PATH_MASK 0xffffff /* 3 targets */
 
-/* A direction is a two-bit counter: 2 and 3 mean taken. */
-static inline uint8_t trained(uint8_t direction, bool taken)
-{
-    static const uint8_t next[2][4] = {{0, 0, 1, 2}, {1, 2, 3, 3}};
-
-    return next[taken][direction];
-}
+/* A direction is a counter of two bits, of which the upper one says taken. */
+#define SURELY_TAKEN 3
 
 /* Indices and tags come from the top, where every bit of the input has a say. */
 static inline uint64_t mixed(uint64_t address, uint64_t history)
@@ -22,18 +16,22 @@ static inline uint64_t mixed(uint64_t address, uint64_t history)
 inline __attribute__((always_inline)) bool predict_direction(struct predictor *predictor,
                                                              uint64_t address, bool taken)
 {
-    const uint64_t hash = mixed(address, predictor->history & HISTORY_MASK);
+    const uint64_t hash = mixed(address, (uint16_t)predictor->history);
     const uint8_t tag = (uint8_t)(hash >> (56 - PREDICTOR_BITS)) | 1;
     struct history_entry *entry = &predictor->directions_by_history[hash >> (64 - PREDICTOR_BITS)];
     uint8_t *plain = &predictor->directions[address % (1 << PREDICTOR_BITS)];
     const bool known = entry->tag == tag;
-    uint8_t *direction = known ? &entry->direction : plain;
-    const bool missed = *direction >> 1 != taken;
+    /* By arithmetic, since the host could not predict which. */
+    const unsigned counter = *plain ^ ((*plain ^ entry->counter) & -(unsigned)known);
 
-    *direction = trained(*direction, taken);
+    predictor->history = predictor->history << 1 | taken;
+    if (__builtin_expect(counter == (taken ? SURELY_TAKEN : 0), true))
+        return false;
+
+    const bool missed = counter >> 1 != taken;
+    *(known ? &entry->counter : plain) = (uint8_t)(taken ? counter + 1 : counter - 1);
     if (missed && !known)
         *entry = (struct history_entry){tag, taken ? 2 : 1};
-    predictor->history = predictor->history << 1 | taken;
     return missed;
 }
 

@@ -11,7 +11,7 @@
 
 /* All zeros is one that has seen nothing. */
 struct predictor {
-    uint64_t history; /* the directions of the latest conditional branches */
+    uint64_t history; /* the directions of conditional branches; the latest 16 count */
     uint64_t path;    /* the targets of the latest indirect ones */
     uint8_t depth;
     uint64_t returns[RETURN_STACK_DEPTH];
@@ -19,7 +19,7 @@ struct predictor {
     /* Where an entry for the history exists, it overrides the one for the address alone. */
     uint8_t directions[1 << PREDICTOR_BITS];
     struct history_entry {
-        uint8_t tag, direction;
+        uint8_t tag, counter;
     } directions_by_history[1 << PREDICTOR_BITS];
     uint32_t targets[1 << TARGET_BITS];
     struct path_entry {

@@ -17,15 +17,29 @@ bool baremeter_lacks_fuel(CPUState *cs, int instructions)
     return true;
 }
 
+static __attribute__((noinline)) void finish_span(CPUX86State *env, const struct span *span,
+                                                  int done)
+{
+    caches_finish(&env->pmu_vcpu->caches, span, done, env->pmu_addresses, &env->pmu_vcpu->work);
+}
+
+bool baremeter_span_is_quick(const struct span *span)
+{
+    return caches_suit(&baremeter_config, span, CPU_NEXT(first_cpu));
+}
+
 /* With a helper for each number of accesses, the host has no loop whose end it could mispredict. */
 #define SHORT_SPAN(count)                                                                          \
     void helper_baremeter_span_of_##count(CPUX86State *env, const void *span)                      \
     {                                                                                              \
         struct vcpu *vcpu = env->pmu_vcpu;                                                         \
-        caches_run_counted(&vcpu->caches, span, count, env->pmu_addresses, &vcpu->work);           \
+        const int done = caches_try(&vcpu->caches, span, count, env->pmu_addresses, &vcpu->work);  \
+        if (done != count)                                                                         \
+            finish_span(env, span, done);                                                          \
     }
 
 SHORT_SPAN(0)
 SHORT_SPAN(1)
 SHORT_SPAN(2)
 SHORT_SPAN(3)
+SHORT_SPAN(4)

@@ -154,10 +154,11 @@ static const struct span *pmu_gen_caches(void)
 
     static void (*const short_spans[])(TCGv_env, TCGv_ptr) = {
         gen_helper_baremeter_span_of_0, gen_helper_baremeter_span_of_1,
-        gen_helper_baremeter_span_of_2, gen_helper_baremeter_span_of_3};
+        gen_helper_baremeter_span_of_2, gen_helper_baremeter_span_of_3,
+        gen_helper_baremeter_span_of_4};
     const struct span *span = pmu_span_keep(&pmu_span.span);
 
-    if (pmu_watches(WATCH_STEPS) || span->turns || CPU_NEXT(first_cpu))
+    if (pmu_watches(WATCH_STEPS) || !baremeter_span_is_quick(span))
         gen_helper_baremeter_span_slowly(tcg_env, tcg_constant_ptr(span));
     else if (span->count < ARRAY_SIZE(short_spans))
         short_spans[span->count](tcg_env, tcg_constant_ptr(span));

@@ -34,6 +34,10 @@ bool baremeter_lacks_fuel(CPUState *cs, int instructions);
 #define PROGRESS_SPAN 256
 void baremeter_unwind(CPUState *cs, uint64_t pc, uint64_t progress);
 
+/* Whether the helpers other than baremeter_span_slowly can take it. */
+struct span;
+bool baremeter_span_is_quick(const struct span *span);
+
 /* For instructions that leave their block by a long jump: INT n and PAUSE, and HLT. */
 void baremeter_retire(CPUState *cs, bool branch);
 void baremeter_halt(CPUState *cs);
