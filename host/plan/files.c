@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "host/os/input.h"
-#include "host/plan/plan.h"
+#include "host/plan/surroundings.h"
 #include "lib/job/options.h"
 
 bool plan_check_input(const struct plan *plan, const char *path, struct error *err)
@@ -49,7 +49,21 @@ static la_ssize_t append(struct archive *archive, void *out, const void *bytes, 
     return (la_ssize_t)size;
 }
 
-static GString *write_archive(const struct plan *plan)
+static void write_file(struct archive *archive, const char *path, GBytes *data)
+{
+    size_t size;
+    const void *bytes = g_bytes_get_data(data, &size);
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_copy_pathname(entry, path);
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    archive_entry_set_nlink(entry, 1);
+    archive_entry_set_size(entry, (la_int64_t)size);
+    archive_write_header(archive, entry);
+    archive_write_data(archive, bytes, size);
+    archive_entry_free(entry);
+}
+
+static GString *write_archive(const struct plan *plan, enum reach reach)
 {
     GString *out = g_string_new(NULL);
     struct archive *archive = archive_write_new();
@@ -59,29 +73,38 @@ static GString *write_archive(const struct plan *plan)
 
     for (size_t i = 0; i < plan->files->len; i++) {
         const struct plan_file *file = plan->files->pdata[i];
-        size_t size;
-        const void *bytes = g_bytes_get_data(file->data, &size);
-        struct archive_entry *entry = archive_entry_new();
-        archive_entry_copy_pathname(entry, file->path);
-        archive_entry_set_mode(entry, AE_IFREG | 0644);
-        archive_entry_set_nlink(entry, 1);
-        archive_entry_set_size(entry, (la_int64_t)size);
-        archive_write_header(archive, entry);
-        archive_write_data(archive, bytes, size);
-        archive_entry_free(entry);
+        write_file(archive, file->path, file->data);
     }
+    g_autoptr(GBytes) surroundings = surroundings_of(plan, plan->travels ? REACH_ELSEWHERE : reach);
+    if (surroundings)
+        write_file(archive, SURROUNDINGS_FILE, surroundings);
     archive_write_free(archive);
     return out;
 }
 
+static GBytes *write_module(const struct plan *plan, size_t first, enum reach reach)
+{
+    g_autoptr(GBytes) jobs = plan_job_text(plan, first);
+    return g_string_free_to_bytes(g_string_append_len(
+        write_archive(plan, reach), g_bytes_get_data(jobs, NULL), (gssize)g_bytes_get_size(jobs)));
+}
+
 GBytes *plan_archive(const struct plan *plan)
 {
-    return g_string_free_to_bytes(write_archive(plan));
+    return g_string_free_to_bytes(write_archive(plan, REACH_ELSEWHERE));
 }
 
 GBytes *plan_module(const struct plan *plan, size_t first)
 {
-    g_autoptr(GBytes) jobs = plan_job_text(plan, first);
-    return g_string_free_to_bytes(g_string_append_len(
-        write_archive(plan), g_bytes_get_data(jobs, NULL), (gssize)g_bytes_get_size(jobs)));
+    return write_module(plan, first, REACH_ELSEWHERE);
+}
+
+GBytes *plan_local_archive(const struct plan *plan)
+{
+    return g_string_free_to_bytes(write_archive(plan, REACH_THIS_HOST));
+}
+
+GBytes *plan_local_module(const struct plan *plan, size_t first)
+{
+    return write_module(plan, first, REACH_THIS_HOST);
 }

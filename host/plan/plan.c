@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "host/os/input.h"
+#include "host/os/system.h"
 #include "host/plan/command.h"
 #include "host/plan/event_files.h"
 #include "host/plan/paths.h"
+#include "host/plan/scripts.h"
+#include "host/plan/surroundings.h"
 #include "lib/job/options.h"
 
 static void free_file(void *element)
@@ -40,6 +43,12 @@ struct plan *plan_new(const struct job *options, struct error *err)
         (arch && !products_require(arch, err)))
         return NULL;
 
+    const char *root = job_text(options, &boot_options.root, "/");
+    if (!g_file_test(root, G_FILE_TEST_IS_DIR)) {
+        fail(err, "--root takes a directory, and %s is none", root);
+        return NULL;
+    }
+
     struct plan *plan = g_new(struct plan, 1);
     *plan = (struct plan){
         .options = options,
@@ -47,6 +56,7 @@ struct plan *plan_new(const struct job *options, struct error *err)
         .jobs = g_array_new(false, false, sizeof(struct plan_job)),
         .files = g_ptr_array_new_with_free_func(free_file),
         .by_path = g_hash_table_new(g_str_hash, g_str_equal),
+        .named = g_string_new(NULL),
         .built = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return plan;
@@ -62,6 +72,7 @@ void plan_free(struct plan *plan)
             job_free(job);
     }
     g_array_unref(plan->jobs);
+    g_string_free(plan->named, true);
     g_hash_table_unref(plan->built);
     g_hash_table_unref(plan->by_path);
     g_ptr_array_unref(plan->files);
@@ -75,19 +86,50 @@ const char *plan_arch(struct plan *plan)
     return plan->arch;
 }
 
+char *plan_root(const struct plan *plan)
+{
+    g_autofree char *own = system_arch();
+    g_autofree char *debian = g_strdup_printf("/usr/%s-linux-gnu", plan->arch ? plan->arch : own);
+    const bool foreign = plan->arch && !g_str_equal(plan->arch, own);
+    const char *root = job_text(plan->options, &boot_options.root, foreign ? debian : NULL);
+    return root ? realpath(root, NULL) : NULL;
+}
+
+/* A shell's <(...) names a pipe of ours, which only we can read. */
+static bool add_piped_operands(struct job *job, struct error *err)
+{
+    for (size_t i = 1; i < job->operand_count; i++)
+        if (g_regex_match_simple("^/dev/fd/[1-9][0-9]\\z", job->operands[i], G_REGEX_RAW, 0) &&
+            g_file_test(job->operands[i], G_FILE_TEST_EXISTS) &&
+            !job_add(job, &program_options.file, job->operands[i], err))
+            return false;
+    return true;
+}
+
+static bool add_named_file(struct plan *plan, const struct setting *setting, struct error *err)
+{
+    if (setting->option != &program_options.file || !g_file_test(setting->text, G_FILE_TEST_IS_DIR))
+        return plan_add_file(plan, setting->text, err);
+    surroundings_add_tree(plan, setting->text);
+    return true;
+}
+
 bool plan_add_job(struct plan *plan, struct job *job, struct error *err)
 {
     struct plan_job entry = {.job = job};
     g_array_append_val(plan->jobs, entry);
 
+    const bool runs_program = job->command->flags & COMMAND_PROGRAM && job->operand_count;
+    if (runs_program && (!scripts_unwrap(job, err) || !add_piped_operands(job, err)))
+        return false;
     for (size_t i = 0; i < job->setting_count; i++)
         if (job->settings[i].option->kind == OPTION_FILE &&
-            !plan_add_file(plan, job->settings[i].text, err))
+            !add_named_file(plan, &job->settings[i], err))
             return false;
     if (!plan_add_event_files(job, plan, err))
         return false;
 
-    if (job->command->flags & COMMAND_PROGRAM && job->operand_count) {
+    if (runs_program) {
         const char *path = plan_add_program(plan, job->operands[0], err);
         if (!path)
             return false;
@@ -106,7 +148,7 @@ static bool overrides(const struct job *job, const struct setting *setting)
     const size_t key = option->kind == OPTION_PAIR ? strcspn(setting->text, "=") + 1 : 0;
     for (const struct setting *own = NULL; (own = job_next(job, option, own));)
         if (!key || !strncmp(own->text, setting->text, key))
-            return option != &program_options.file;
+            return option != &program_options.file && option != &program_options.keep;
     return false;
 }
 

@@ -23,8 +23,11 @@ struct plan {
     GPtrArray *files;          /* of struct plan_file */
     GHashTable *by_path;       /* the same files */
     GHashTable *built;         /* a program as the user named it -> the path for jobs to name */
-    char place[256];           /* during prepare(): "FILE:LINE" of a job file's job, or empty */
-    struct job_file ahead;     /* likewise: that file's jobs from this one on; borrowed */
+    GString *named;        /* the programs and directories, as lib/files/surroundings.h has them */
+    bool has_programs;     /* of the user's */
+    bool travels;          /* it runs here only to learn what another machine will need */
+    char place[256];       /* during prepare(): "FILE:LINE" of a job file's job, or empty */
+    struct job_file ahead; /* likewise: that file's jobs from this one on; borrowed */
 };
 
 /* Whether --arch, if it is given, names an architecture. */
@@ -61,17 +64,26 @@ enum language {
 /* Goes by the suffix. */
 enum language language_of(const char *path);
 
-/* Adds a static executable, a "builtin:NAME", or a source file, which it compiles. Returns the
+/* Adds an executable, a "builtin:NAME", or a source file, which it compiles. Returns the
  * path for the job to name. The executable is checked, and cached for its symbols. */
 const char *plan_add_program(struct plan *plan, const char *path, struct error *err);
 /* Compiles a source file with more arguments (after it; ending with NULL), and adds the result. */
 const char *plan_compile(struct plan *plan, const char *source, const char *const *arguments,
                          struct error *err);
 
+/* Where the program is that a job names: here, or else on the PATH. The caller frees it. */
+char *plan_find_program(const char *name);
+
+/* --root, or Debian's place for the libraries of another architecture; or NULL. Free it. */
+char *plan_root(const struct plan *plan);
+
 /* The boot's two modules: a newc cpio archive, and a job file of the jobs from `first` on. */
 GBytes *plan_archive(const struct plan *plan);
 GBytes *plan_job_text(const struct plan *plan, size_t first);
 /* Both in one, for a loader that brings only one. */
 GBytes *plan_module(const struct plan *plan, size_t first);
+/* The same for a target on this host, whose tasks inherit the whole environment. */
+GBytes *plan_local_archive(const struct plan *plan);
+GBytes *plan_local_module(const struct plan *plan, size_t first);
 /* The boot command line: each --boot KEY=VALUE. The caller frees it. */
 char *plan_boot_keys(const struct plan *plan);

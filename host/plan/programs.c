@@ -6,6 +6,7 @@
 #include "host/os/tool.h"
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
+#include "host/plan/surroundings.h"
 #include "host/symbols/cache.h"
 #include "lib/base/executable.h"
 
@@ -34,6 +35,7 @@ static bool admit(struct plan *plan, GBytes *data, const char *name, struct erro
     if (!plan->arch && !products_require(executable.arch, err))
         return false;
     plan->arch = executable.arch;
+    plan->has_programs |= !g_str_has_prefix(name, BUILTIN);
 
     struct error why;
     if (!symbols_remember_bytes(bytes, size, &why))
@@ -140,20 +142,27 @@ static const char *add_builtin(struct plan *plan, const char *path, struct error
     return admit(plan, data, path, err) ? g_intern_string(path) : NULL;
 }
 
+char *plan_find_program(const char *name)
+{
+    const bool elsewhere = !strchr(name, '/') && !g_file_test(name, G_FILE_TEST_IS_REGULAR);
+    return (elsewhere ? g_find_program_in_path(name) : NULL) ?: g_strdup(name);
+}
+
 static const char *add_executable(struct plan *plan, const char *path, struct error *err)
 {
     struct plan_file *file = g_hash_table_lookup(plan->by_path, path);
+    g_autofree char *place = plan_find_program(path);
     if (!file) {
-        bool elsewhere = !strchr(path, '/') && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-        g_autofree char *found = elsewhere ? g_find_program_in_path(path) : NULL;
-        const char *place = found ? found : path;
         GBytes *data = plan_check_input(plan, place, err) ? input_read(place, err) : NULL;
         if (!data)
             return NULL;
         file = plan_put(plan, path, data);
         file->executable = true;
     }
-    return admit(plan, file->data, path, err) ? file->path : NULL;
+    if (!admit(plan, file->data, path, err))
+        return NULL;
+    surroundings_add_program(plan, path, place);
+    return file->path;
 }
 
 const char *plan_add_program(struct plan *plan, const char *path, struct error *err)

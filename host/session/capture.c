@@ -22,6 +22,8 @@ struct capture {
     struct log_file *file;
     struct log_reader *reader;
     struct viewer viewer;
+    struct file_server *files;
+    void (*diverted)(const struct job *job, const char *type, json_t *record);
     GString *last_words;        /* the text since the latest record */
     struct log_writer position; /* what the monitor would stamp on its next record */
     bool closed;                /* the `end` record came */
@@ -57,7 +59,10 @@ static void on_record(void *context, const char *type, json_t *record)
     capture->position.job = log_get_count(record, "job");
     if (worth_keeping(type, record))
         log_file_keep(capture->file);
-    viewer_record(&capture->viewer, type, record);
+    if (capture->diverted)
+        capture->diverted(capture_job(capture), type, record);
+    else
+        viewer_record(&capture->viewer, type, record);
     capture->unread += signals_reader_has_gone() && !strcmp(type, "output");
     if (!strcmp(type, "end")) {
         capture->closed = true;
@@ -90,6 +95,7 @@ struct capture *capture_new(const struct plan *plan, const char *target, size_t 
     struct capture *capture = g_new(struct capture, 1);
     *capture = (struct capture){
         .file = file,
+        .files = file_server_new(plan),
         .input = -1,
         .reader = log_reader_new(&(struct log_handlers){on_record, on_damage, on_text, capture}),
         .viewer = {.plan = plan, .target = target, .first_job = first_job, .next_job = first_job},
@@ -107,6 +113,26 @@ void capture_feed(struct capture *capture, const void *bytes, size_t size)
 bool capture_ended(const struct capture *capture)
 {
     return capture->ended || capture->file->failure;
+}
+
+struct file_server *capture_files(const struct capture *capture)
+{
+    return capture->files;
+}
+
+const struct job *capture_job(const struct capture *capture)
+{
+    const GArray *jobs = capture->viewer.plan->jobs;
+    const uint64_t number = capture->position.job, first = capture->viewer.first_job;
+    return number && number <= jobs->len - first
+               ? g_array_index(jobs, struct plan_job, first + number - 1).job
+               : NULL;
+}
+
+void capture_divert(struct capture *capture,
+                    void (*record)(const struct job *job, const char *type, json_t *record))
+{
+    capture->diverted = record;
 }
 
 void capture_refuse(struct capture *capture)
@@ -223,6 +249,7 @@ struct capture_outcome capture_finish(struct capture *capture, const char *failu
         .wrecked = wrecked,
         .next_job = viewer->next_job,
     };
+    file_server_free(capture->files);
     g_string_free(capture->last_words, true);
     g_free(capture);
     return outcome;

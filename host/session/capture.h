@@ -1,8 +1,10 @@
 /* Takes what a target prints in one boot: saves it as the log, and shows its records. */
 #pragma once
 
+#include <jansson.h>
 #include <sys/types.h>
 
+#include "host/files/server.h"
 #include "host/plan/plan.h"
 #include "host/session/log_file.h"
 
@@ -15,6 +17,14 @@ struct capture *capture_new(const struct plan *plan, const char *target, size_t 
 void capture_feed(struct capture *capture, const void *bytes, size_t size);
 /* True once the log is closed, or cannot be saved: the target should stop. */
 bool capture_ended(const struct capture *capture);
+
+/* What answers the target's requests for files, and the job that would ask now, or NULL. */
+struct file_server *capture_files(const struct capture *capture);
+const struct job *capture_job(const struct capture *capture);
+
+/* Shows nothing of the jobs, and passes their records to this function instead. */
+void capture_divert(struct capture *capture,
+                    void (*record)(const struct job *job, const char *type, json_t *record));
 
 /* The target would not start as it was asked to, which is bad usage. */
 void capture_refuse(struct capture *capture);

@@ -25,15 +25,18 @@ static void detach(void *parent)
 static bool start(const struct process *process, GPid *pid, int *input, int *output, int *socket,
                   struct error *err)
 {
-    int ours[] = {process->files[0], process->files[1], -1};
-    const int theirs[] = {FIRST_FILE_FD, FIRST_FILE_FD + 1, PROCESS_SOCKET};
+    int ours[] = {process->files[0], process->files[1], -1, -1};
+    int theirs[] = {FIRST_FILE_FD, FIRST_FILE_FD + 1, FIRST_FILE_FD + 2, -1};
     size_t count = G_N_ELEMENTS(process->files);
     bool ok = ours[0] >= 0 && ours[1] >= 0;
+    if (process->window)
+        ours[count++] = dup(process->window->fd);
     if (ok && process->started) {
         int pair[2] = {-1, -1};
         ok = !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) ||
              fail(err, "cannot make a socket: %s", strerror(errno));
         *socket = pair[0];
+        theirs[count] = PROCESS_SOCKET;
         ours[count++] = pair[1];
     }
 
@@ -72,10 +75,13 @@ bool process_capture(const struct process *process, struct capture *capture, str
     bool printed = false;
     while (size > 0 && !capture_ended(capture) &&
            (size = capture_read(capture, output, bytes, sizeof bytes, err)) > 0) {
-        capture_feed(capture, bytes, (size_t)size);
+        const size_t text = process->window ? file_window_strip(bytes, (size_t)size) : (size_t)size;
+        capture_feed(capture, bytes, text);
         printed = true;
+        if (text < (size_t)size)
+            file_window_serve(process->window, capture_files(capture), capture_job(capture));
         /* A serial port gives a byte at a time, and waking for each would slow its writer. */
-        if (size < 1024 && !capture_ended(capture))
+        else if (size < 1024 && !capture_ended(capture))
             g_usleep(1000);
     }
 

@@ -74,7 +74,7 @@ static bool inspect_header(const Elf64_Ehdr *header, const char *arch,
 {
     executable->arch = arch_of(header);
     if (!executable->arch || (arch && strcmp(arch, executable->arch) != 0))
-        return fail(err, "it is built for %s: build it with %s-linux-gnu-gcc -static",
+        return fail(err, "it is built for %s: build it with %s-linux-gnu-gcc",
                     executable->arch                          ? executable->arch
                     : header->e_ident[EI_CLASS] == ELFCLASS32 ? "a 32-bit architecture"
                                                               : "another architecture",
@@ -99,8 +99,8 @@ bool executable_identify(const void *bytes, size_t size, const char *arch,
     *executable = (struct executable){0};
     Elf64_Ehdr header;
     if (!fetch(image, 0, &header, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return fail(err, "it is not an ELF executable: give the output of gcc -static, or let the "
-                         "baremeter tool compile a .c, .cc or .S file");
+        return fail(err, "it is not an ELF executable: the baremeter tool also takes a script that "
+                         "begins with #!, or a .c, .cc or .S file");
     if (!inspect_header(&header, arch, executable, err))
         return false;
 
@@ -130,8 +130,6 @@ bool executable_inspect(const void *bytes, size_t size, const char *arch,
     Elf64_Ehdr header;
     if (!executable_identify(bytes, size, arch, executable, err))
         return false;
-    if (executable->interpreter)
-        return fail(err, "it is dynamically linked: link it with -static or -static-pie");
     memcpy(&header, bytes, sizeof header);
     return header.e_entry || fail(err, "it is a library: give the program that uses it");
 }

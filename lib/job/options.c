@@ -16,8 +16,14 @@ const union task_options task_options = {
 };
 
 const union program_options program_options = {
-    .file = {"file", 0, OPTION_FILE, "PATH", "let the task open PATH; may be repeated", 0, 0},
-    .input = {"stdin", 0, OPTION_FILE, "PATH", "feed PATH to the task; - is our own input", 0, 0},
+    .file = {"file", 0, OPTION_FILE, "PATH",
+             "send this file or directory in any case; may be repeated", 0, 0},
+    .hermetic = {"hermetic", 0, OPTION_FLAG, NULL,
+                 "show the task only --file and its own libraries", 0, 0},
+    .keep = {"keep", 0, OPTION_TEXT, "PATH",
+             "bring back what the task wrote there; may be repeated", 0, 0},
+    .input = {"stdin", 0, OPTION_FILE, "PATH", "feed PATH to the task, in place of our own input",
+              0, 0},
     .env = {"env", 0, OPTION_PAIR, "NAME=VALUE", "set a variable for the task; may be repeated", 0,
             0},
     .stack = {"stack", 0, OPTION_SIZE, "SIZE", "the first thread's stack (default 8M)", 1 << 20, 0},
@@ -30,6 +36,8 @@ const union boot_options boot_options = {
     .target = {"target", 0, OPTION_TEXT, "TARGET",
                "where to run (default auto); see baremeter help", 0, 0},
     .arch = {"arch", 0, OPTION_TEXT, "ARCH", "x86_64 or aarch64 (default: the program's)", 0, 0},
+    .root = {"root", 0, OPTION_TEXT, "DIR", "another system's files, which a task finds first", 0,
+             0},
     .cpus = {"cpus", 0, OPTION_NUMBER, "N", "CPUs of a virtual target (default 1)", 1,
              ABI_MAX_CPUS},
     .memory = {"memory", 0, OPTION_SIZE, "SIZE", "its memory (default 1G, plus the files)",

@@ -7,7 +7,8 @@
 OPTION_TABLE(task_options, timeout, cpu, ring);
 
 /* For those that run the user's PROGRAM. */
-OPTION_TABLE(program_options, file, input, env, stack, name);
+OPTION_TABLE(program_options, file, hermetic, keep, input, env, stack, name);
 
 /* For a whole boot. */
-OPTION_TABLE(boot_options, output, target, arch, cpus, memory, qemu, qemu_args, boot, silence);
+OPTION_TABLE(boot_options, output, target, arch, root, cpus, memory, qemu, qemu_args, boot,
+             silence);

@@ -97,6 +97,10 @@ bool task_log_exit(const struct task *task)
     if (monitor.machine.tick_hz)
         json_object_set_new(fields, "ns",
                             scaled(run->activity.ticks, 1000000000, monitor.machine.tick_hz));
+    if (run->threads)
+        json_object_set_new(fields, "threads", json_integer(run->threads));
+    if (run->read_clock)
+        json_object_set_new(fields, "read_clock", json_true());
     task_add_activity(fields, &run->activity);
     log_record(&monitor.log, "exit", fields);
 

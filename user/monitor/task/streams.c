@@ -1,7 +1,5 @@
 #include "user/monitor/task/streams.h"
 
-#include <asm/unistd.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,13 +22,6 @@ struct task_channel {
     struct buffer line;  /* of the channel, until its newline comes */
     struct buffer reply; /* not yet asked for */
     struct buffer sent;  /* the task may still be reading it */
-};
-
-static const struct {
-    uint64_t number;
-    const char *name;
-} system_calls[] = {
-#include "system_calls.h"
 };
 
 /* Leaves room for a NUL. */
@@ -128,20 +119,6 @@ static void log_output(const struct task *task, uint32_t stream, const char *byt
         monitor_say("%.*s", (int)size, bytes);
 }
 
-static void name_unknown_call(const struct task *task, const char *bytes)
-{
-    uint64_t number;
-    memcpy(&number, bytes, sizeof number);
-    const char *name = "unknown";
-    for (size_t i = 0; i < COUNT(system_calls); i++)
-        if (system_calls[i].number == number)
-            name = system_calls[i].name;
-    task_note_once(task, "warning",
-                   "%s made system call %" PRIu64 " (%s), which is not supported here "
-                   "and returned ENOSYS",
-                   task->name, number, name);
-}
-
 static void take(struct task *task, uint32_t stream, const char *bytes, size_t size)
 {
     if (stream == ABI_STDOUT || stream == ABI_STDERR)
@@ -150,9 +127,6 @@ static void take(struct task *task, uint32_t stream, const char *bytes, size_t s
         read_channel(task, bytes, size);
     else if (stream == ABI_NOTICE)
         task_note_once(task, "warning", "%.*s", (int)size, bytes);
-    else if (stream == ABI_UNKNOWN_CALL)
-        for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t))
-            name_unknown_call(task, bytes + at);
 }
 
 void streams_drain(struct task *task)

@@ -1,24 +1,23 @@
 #include "user/monitor/task/task.h"
 
 #include <argz.h>
-#include <envz.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/executable.h"
-#include "lib/channel/wire.h"
 #include "lib/job/options.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/linux/calls.h"
+#include "user/monitor/linux/process.h"
 #include "user/monitor/task/exit.h"
+#include "user/monitor/task/inheritance.h"
 #include "user/monitor/task/modules.h"
 #include "user/monitor/task/streams.h"
-
-#define TEXT_OF(macro) QUOTED(macro)
-#define QUOTED(text)   #text
+#include "user/monitor/tree/source.h"
 
 REGISTRY(task_observers, task_hooks);
 
@@ -26,24 +25,6 @@ static const char *default_name(const char *path)
 {
     static const char builtin[] = "builtin:";
     return basename(strncmp(path, builtin, strlen(builtin)) ? path : path + strlen(builtin));
-}
-
-static bool add_files(struct task *task, struct error *err)
-{
-    struct abi_file *files = NULL;
-    size_t count = 0;
-    for (const struct setting *path = NULL;
-         (path = job_next(task->job, &program_options.file, path));) {
-        struct abi_file file = {.path = {(uintptr_t)path->text, strlen(path->text)}};
-        if (!files_find(path->text, &file.data, err)) {
-            free(files);
-            return false;
-        }
-        APPEND(files, count) = file;
-    }
-    task->spawn.files = (uintptr_t)files;
-    task->spawn.file_count = count;
-    return true;
 }
 
 bool task_init(struct task *task, const struct job *job, char *const *argv, struct error *err)
@@ -61,15 +42,16 @@ bool task_init(struct task *task, const struct job *job, char *const *argv, stru
 
     const char *input = job_text(job, &program_options.input, NULL);
     if (!monitor_cpu(job, err) || !files_find(argv[0], &task->spawn.executable, err) ||
-        (input && !files_find(input, &task->spawn.input, err)) || !add_files(task, err))
+        (input && !files_find(input, &task->spawn.input, err)) || !inheritance_open(task, err))
         return false;
+    source_open(job_has(job, &program_options.hermetic));
     task->notes = json_object();
     return true;
 }
 
 void task_free(struct task *task)
 {
-    free((void *)task->spawn.files);
+    source_close();
     json_decref(task->notes);
     *task = (struct task){0};
 }
@@ -104,7 +86,11 @@ void task_add_module(struct task *task, const char *path, struct abi_bytes file,
     const struct task_module *module = modules_add(task, path, file, start, end, offset);
     if (!module)
         return;
-    FOR_EACH_HOOK(task, mapped, task, module);
+    /* The samples so far may lie in code that this replaces. */
+    if (task->run.state == ABI_CALLING)
+        FOR_EACH_HOOK(task, drain, task);
+    if (task->has_run)
+        FOR_EACH_HOOK(task, mapped, task, module);
     modules_log(task, module);
 }
 
@@ -118,6 +104,12 @@ static size_t start_hooks(struct task *task, struct error *err)
     return i;
 }
 
+static void drain(struct task *task)
+{
+    FOR_EACH_HOOK(task, drain, task);
+    streams_drain(task);
+}
+
 static bool run_to_end(struct task *task, struct error *err)
 {
     do {
@@ -126,8 +118,12 @@ static bool run_to_end(struct task *task, struct error *err)
         FOR_EACH_HOOK(task, resume, task);
         if (!backend->run(&task->run, err))
             return false;
-        FOR_EACH_HOOK(task, drain, task);
-        streams_drain(task);
+        task->has_run = true;
+        FOR_EACH_HOOK(task, pause, task);
+        if (task->run.state == ABI_CALLING)
+            calls_serve(&task->run);
+        else
+            drain(task);
     } while (task->run.state < ABI_EXITED && !task->stop);
     return true;
 }
@@ -137,8 +133,9 @@ static void log_task(struct task *task, const struct executable *executable)
     task->id = ++monitor.tasks;
     task->build_id = executable->build_id;
     log_record(&monitor.log, "task",
-               json_pack("{sI so so ss so si si}", "task", (json_int_t)task->id, "name",
-                         log_string(task->name), "path", log_string(task->argv[0]), "build_id",
+               json_pack("{sI so so so* ss so si si}", "task", (json_int_t)task->id, "name",
+                         log_string(task->name), "path", log_string(task->argv[0]), "file",
+                         task->file ? log_string(task->file) : NULL, "build_id",
                          executable->build_id, "base", log_hex(task->spawn.base), "ring",
                          task->spawn.flags & ABI_SPAWN_RING0 ? 0 : 3, "cpu", (int)task->spawn.cpu));
 }
@@ -146,7 +143,9 @@ static void log_task(struct task *task, const struct executable *executable)
 static enum status supervise(struct task *task, struct error *err)
 {
     task->run = (struct abi_run){.state = ABI_PARKED};
-    task->stop = task->refused = false;
+    task->stop = task->refused = task->has_run = false;
+    if (!backend->host)
+        process_list_code(0, UINT64_MAX);
     size_t started = start_hooks(task, err);
     bool ready = started > REGISTRY_COUNT(task_observers);
     bool ran = ready && run_to_end(task, err);
@@ -155,7 +154,8 @@ static enum status supervise(struct task *task, struct error *err)
             hooks_at(task, i)->finish(task);
     if (!ran)
         return task->refused ? STATUS_REFUSED : STATUS_FAILED;
-    return task_log_exit(task) ? STATUS_GOOD : STATUS_FAILED;
+    const bool settled = inheritance_settle(task);
+    return task_log_exit(task) && settled ? STATUS_GOOD : STATUS_FAILED;
 }
 
 static struct abi_bytes pack_arguments(char *const *argv)
@@ -163,17 +163,6 @@ static struct abi_bytes pack_arguments(char *const *argv)
     char *bytes;
     size_t size;
     argz_create(argv, &bytes, &size);
-    return (struct abi_bytes){(uintptr_t)bytes, size};
-}
-
-/* The last setting of a name wins. */
-static struct abi_bytes pack_environment(const struct job *job)
-{
-    char *bytes = NULL;
-    size_t size = 0;
-    for (const struct setting *pair = NULL; (pair = job_next(job, &program_options.env, pair));)
-        envz_merge(&bytes, &size, pair->text, strlen(pair->text) + 1, true);
-    envz_add(&bytes, &size, WIRE_VARIABLE, TEXT_OF(ABI_CHANNEL_FD));
     return (struct abi_bytes){(uintptr_t)bytes, size};
 }
 
@@ -189,7 +178,7 @@ enum status task_run(struct task *task, struct error *err)
     }
 
     spawn->arguments = pack_arguments(task->argv);
-    spawn->environment = pack_environment(task->job);
+    inheritance_pass(task, &executable);
     memset(spawn->name, 0, sizeof spawn->name);
     memcpy(spawn->name, task->name, strnlen(task->name, sizeof spawn->name));
     streams_open(task);
@@ -204,6 +193,7 @@ enum status task_run(struct task *task, struct error *err)
     } else {
         fail_within(err, "cannot run %s", task->argv[0]);
     }
+    process.owner = (struct process_owner){0};
     streams_close(task);
     free((void *)spawn->arguments.address);
     free((void *)spawn->environment.address);

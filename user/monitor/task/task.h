@@ -24,6 +24,8 @@ struct task_hooks {
     bool (*start)(struct task *task, struct error *err);
     /* It is about to run, for the first time or again. */
     void (*resume)(struct task *task);
+    /* It has stopped running, for whatever reason, and the monitor has done nothing since. */
+    void (*pause)(struct task *task);
     /* It is parked, or has just ended: empty the endpoints. */
     void (*drain)(struct task *task);
     /* After drain(), and before the `module` record: it has mapped code that it has yet to run. */
@@ -50,7 +52,7 @@ struct task {
     char *const *argv; /* argv[0] is the path of the executable */
     const char *name;
     const char *file;       /* the executable's real path on the host, or NULL */
-    struct abi_spawn spawn; /* executable, input, files, timeout_ns, flags, cpu */
+    struct abi_spawn spawn; /* executable, input, timeout_ns, flags, cpu */
     const struct task_hooks *hooks;
     void *context;      /* the hooks' */
     bool drop_output;   /* for a repeated run */
@@ -60,7 +62,8 @@ struct task {
     uint64_t id;
     const char *build_id; /* while it runs */
     struct abi_run run;   /* the latest; the final one in finish() and after */
-    bool stop;    /* a hook sets it: the job has all that it wants, and the task ends well */
+    bool stop; /* a hook sets it: the job has all that it wants, and the task ends well */
+    bool has_run;
     bool refused; /* start() sets it when it fails because of bad input */
     /* While it runs: the program, its dynamic loader, then its libraries as they were mapped. A
      * later one replaces any that it overlaps. The array moves as it grows. */
