@@ -29,7 +29,7 @@ void arch_space_init(uint64_t root);
 void arch_space_load(uint64_t root); /* also forgets every cached translation of the task's */
 void arch_code_written(const void *start, size_t size);
 
-/* Interrupts. A kick only wakes its CPU, and makes it call thread_interrupted. */
+/* Interrupts. A kick only wakes its CPU, and makes it call worker_interrupted. */
 void arch_timer_set(uint64_t tick); /* one interrupt then or earlier; NEVER for none */
 void arch_kick(const struct cpu *cpu);
 void arch_kick_hard(const struct cpu *cpu); /* gets through with interrupts off, where it can */
@@ -48,7 +48,7 @@ bool arch_enter(struct context *context);
 void arch_switch(void **save, void *saved);
 void arch_begin(void **save, void *stack_top, void (*function)(void));
 
-/* The Linux calls that only this architecture has; -ENOSYS for any other. */
+/* The Linux calls that only this architecture has; CALL_ASKS for any other. */
 int64_t arch_linux_call(uint64_t number, const uint64_t *arg);
 uint64_t arch_hwcap(unsigned word); /* 1 for AT_HWCAP, 2 for AT_HWCAP2 */
 

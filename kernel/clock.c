@@ -1,7 +1,6 @@
 #include "kernel/clock.h"
 
 #include "kernel/cpu.h"
-#include "kernel/task.h"
 
 uint64_t clock_hz;
 
@@ -23,6 +22,14 @@ uint64_t clock_from_ns(uint64_t ns)
     return clock_scale(ns, clock_hz, NS_PER_S);
 }
 
+uint64_t clock_ticks_for(uint64_t ns)
+{
+    if (ns == NEVER)
+        return NEVER;
+    const uint64_t ticks = clock_from_ns(ns);
+    return clock_add(ticks, clock_to_ns(ticks) < ns);
+}
+
 uint64_t clock_after(uint64_t ns)
 {
     const uint64_t ticks = clock_from_ns(ns);
@@ -31,24 +38,24 @@ uint64_t clock_after(uint64_t ns)
 
 void clock_arm(void)
 {
-    const struct cpu *const cpu = this_cpu();
-    const uint64_t deadline = cpu->index == 0 && !job_has_ended() ? job.deadline : NEVER;
-    arch_timer_set(min(min(cpu->wake_tick, deadline), cpu->due[DUE_COUNTERS]));
+    const uint64_t *const due = this_cpu()->due;
+    arch_timer_set(
+        min(min(due[DUE_COUNTERS], due[DUE_THREADS]), min(due[DUE_JOB], due[DUE_RESET])));
 }
 
 void clock_set(enum due purpose, uint64_t tick)
 {
+    if (this_cpu()->due[purpose] == tick)
+        return;
     this_cpu()->due[purpose] = tick;
     clock_arm();
 }
 
-void clock_interrupt(const struct registers *interrupted)
+void clock_sleep(uint64_t tick)
 {
-    struct cpu *const cpu = this_cpu();
-    if (clock_ticks() >= cpu->wake_tick)
-        cpu->wake_tick = NEVER;
-    counters_tick(cpu, interrupted);
-    if (cpu->index == 0)
-        job_check_deadline(interrupted);
-    clock_arm();
+    interrupts_off();
+    clock_set(DUE_THREADS, tick);
+    while (clock_ticks() < tick)
+        wait_for_interrupt();
+    interrupts_on();
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernel/clock.h"
-#include "kernel/pmu/counter_calls.h"
 #include "kernel/thread.h"
 
 #define STACK_BYTES (24 * KIB)
@@ -11,14 +10,20 @@ struct cpu {
     struct arch_cpu arch; /* first, for the entry code */
     struct counters counters;
     struct abi_cpu info;
-    struct thread thread;         /* the job's, if it has one here */
-    struct thread *current;       /* NULL while idle */
+    struct thread *current; /* NULL while idle or parked */
+    struct thread *ready;   /* the run queue */
+    uint32_t ready_count;
+    uint32_t residents;           /* threads, ready or waiting, whose CPU this is */
+    uint32_t counted;             /* the ID of the thread whose values the counters hold */
+    uint64_t turn_end;            /* in the job's ticks; NEVER unless the CPU is shared */
     struct abi_activity activity; /* of the job on this CPU */
     uint32_t index;
-    bool used; /* by this job */
+    bool used;   /* by this job */
+    bool joined; /* it has yet to tidy up after this job */
+    bool look;   /* its queue has changed, or a time has come */
     bool stale_translations;
-    bool pinged;
-    uint64_t wake_tick; /* of a sleep, or NEVER */
+    void (*errand)(void *argument);
+    void *errand_argument;
     uint64_t due[DUE_KINDS];
     uint64_t worker_stack[STACK_BYTES / 8];
     /* The rest of the block is the boot stack, which on CPU 0 goes on to serve the monitor. */
@@ -40,3 +45,6 @@ static ALWAYS_INLINE struct cpu *this_cpu(void)
 
 /* The block for the next CPU to start, or NULL. That CPU joins `cpus` once it runs. */
 struct cpu *cpu_new(void);
+
+/* From a system call: runs the function in an interrupt on that CPU, and waits for it. */
+void cpu_call(struct cpu *cpu, void (*function)(void *argument), void *argument);

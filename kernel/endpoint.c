@@ -1,6 +1,7 @@
 #include "kernel/endpoint.h"
 
 #include "kernel/cpu.h"
+#include "kernel/pmu/counter_calls.h"
 #include "kernel/pmu/unwind.h"
 #include "kernel/syscall.h"
 
@@ -44,7 +45,8 @@ int64_t endpoint_create(uint64_t address)
     asked.ring_bytes = align_up(bytes, page);
     asked.rings = cpu_count;
     const uint64_t size = asked.ring_bytes * cpu_count;
-    const uint64_t frame = !stacks || parks || unwind_prepare() ? memory_take(size, page) : 0;
+    const bool allowed = parks || ((!stacks || unwind_prepare()) && size <= memory_for_tasks());
+    const uint64_t frame = allowed ? memory_take(size, page) : 0;
     asked.address = frame ? memory_lend(current_task(), frame, size, MAP_READ | MAP_WRITE) : 0;
     if (!asked.address) {
         if (frame)

@@ -1,7 +1,7 @@
 /* Endpoints: a ring of samples for each CPU, in memory that the reader shares. */
 #pragma once
 
-#include "kernel/thread.h"
+#include "kernel/task.h"
 
 /* The kernel's side. The reader can write all of `shared`, so no address depends on it. */
 struct ring {

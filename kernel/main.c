@@ -1,21 +1,15 @@
 /* Boot, from the point where the architecture has filled `boot` and can run C. */
 #include "boot/boot.h"
-#include "kernel/cpu.h"
-#include "kernel/syscall.h"
-
-struct cpu *cpus[ABI_MAX_CPUS];
-uint32_t cpu_count;
-
-struct cpu *cpu_new(void)
-{
-    const uint64_t block = cpu_count < ABI_MAX_CPUS ? memory_take(CPU_BYTES, CPU_BYTES) : 0;
-    return block ? memset(physical(block), 0, sizeof(struct cpu)) : NULL;
-}
+#include "kernel/facts.h"
+#include "kernel/monitor.h"
+#include "kernel/pmu/counters.h"
+#include "kernel/task.h"
+#include "kernel/turns.h"
 
 static void begin_cpu(void)
 {
     this_cpu()->index = LOAD(cpu_count);
-    this_cpu()->wake_tick = this_cpu()->due[DUE_COUNTERS] = NEVER;
+    memset(this_cpu()->due, 0xff, sizeof this_cpu()->due); /* NEVER */
     arch_cpu_init();
 }
 
@@ -41,7 +35,7 @@ noreturn void kernel_main(void)
         panic("%s", boot.problem);
     finish_cpu();
     arch_start_cpus();
-    thread_start_worker();
+    worker_start();
     monitor_start();
 }
 
@@ -49,6 +43,6 @@ noreturn void kernel_secondary(void)
 {
     begin_cpu();
     finish_cpu();
-    thread_start_worker();
+    worker_start();
     __builtin_unreachable();
 }

@@ -1,72 +1,64 @@
-/*
- * Threads, and how the job and the monitor take turns.
- *
- * Each thread of the job has a CPU to itself. The monitor runs on CPU 0, and only while all of
- * them are parked. System calls run with interrupts on, under their task's lock.
- */
+/* A thread. docs/architecture.md draws its states. */
 #pragma once
 
-#include "kernel/arch.h"
+#include "kernel/pmu/counters.h"
 
-struct space;
 struct task;
 
 enum thread_state {
-    THREAD_FREE,
-    THREAD_CLAIMED, /* a thread is about to move in */
-    THREAD_LIVE,
-    THREAD_LEAVING,
+    THREAD_READY, /* in its CPU's queue, whose first thread runs */
+    THREAD_WAITING,
+    THREAD_ENDED,
 };
 
-struct cpu_set {
-    uint64_t word[ABI_MAX_CPUS / 64];
+/* What a call has waited for. The call is then made again, and finds this as it was left. */
+struct wait {
+    uint64_t key, bits;
+    uint64_t deadline;    /* in the job's ticks */
+    uint64_t deadline_ns; /* kept for the monitor */
+    uint64_t progress;    /* bytes already moved */
+    bool again;           /* it has blocked as it would on Linux, where a signal interrupts it */
+    bool timed, timed_out;
+};
+
+struct fault {
+    const char *cause; /* NULL: there is none */
+    uint32_t signal;
+    unsigned access; /* of a page fault: the MAP_* right that it lacked */
+    bool has_address;
+    uint64_t ip, address;
+};
+
+struct thread_counters {
+    const struct cpu *cpu; /* where they last ran */
+    uint64_t own;          /* the slots that it started itself */
+    uint64_t timer_due;
+    struct counter slot[ABI_SLOTS]; /* of the job's slots, only `total` and `mask` */
 };
 
 struct thread {
     struct context context;
     struct task *task;
+    struct cpu *cpu;
+    struct thread *next;    /* in its queue */
+    struct thread *younger; /* in the job's list */
     enum thread_state state;
-    bool in_kernel; /* the context is saved, and the CPU runs on its behalf */
     uint32_t id;
+    bool in_kernel; /* the context is saved, and the CPU runs on its behalf */
+    bool calling;   /* its system call has no result yet */
+    bool kept;      /* the monitor may read its counts after its end */
+    struct wait wait;
+    struct fault fault;
     union {
-        char text[16];
+        char text[ABI_THREAD_NAME_BYTES];
         uint64_t tag; /* what a sample carries */
     } name;
     const void *run_frame; /* where a walk of the kernel stack ends */
     uint64_t clear_id_address;
-    uint64_t futex_address; /* while it waits */
-    uint32_t futex_bits;
-    struct cpu_set affinity;
-    struct cpu *destination; /* while it is asked to move */
+    uint64_t affinity[ABI_MAX_CPUS / 64];
+    uint64_t blocked_signals;
+    uint64_t ticks;         /* of CPU time, up to its last pause */
+    struct abi_usage usage; /* but for `cpu_ns` */
+    struct thread_counters counters;
     char why[200];
 };
-
-/* Runs the monitor's thread on this stack. */
-noreturn void thread_run_monitor(struct thread *monitor_thread);
-
-/* Turns this CPU to running the job's threads. On CPU 0 that returns once it is set up. */
-void thread_start_worker(void);
-
-/* Starts the thread that the caller has prepared in cpu->thread. */
-void thread_launch(struct cpu *cpu);
-
-/* From the monitor: lets the job run, and returns when every thread is parked or gone. */
-void threads_run(void);
-
-/* From a system call: parks here if the job was told to stop. Never returns if it has ended. */
-void thread_checkpoint(void);
-
-/* From a system call: drops the lock and sleeps until the tick, or until *word reads 0. */
-bool thread_sleep(uint64_t tick, const uint64_t *word);
-
-/* From a system call: ends this thread only. */
-noreturn void thread_exit(void);
-
-/* From any interrupt but an overflow: whether to take the thread out of its task. */
-bool thread_interrupted(void);
-
-/* Asks every thread to park. Safe in any interrupt. */
-void threads_stop(void);
-
-/* Makes a change to the caller's space hold on every CPU. */
-void threads_forget_translations(const struct space *space);

@@ -33,7 +33,7 @@ $(FUZZ)/kernel/kernel/text.o: FUZZ_KERNEL_FLAGS += -ffreestanding \
 $(FUZZ)/hosted/lib/events/suggest.o: FUZZ_COVERAGE :=
 
 # How often a copy crosses a page varies with the addresses of the stack and the heap.
-$(call fuzzed,kernel,kernel/memory/space.c tests/fuzz/kernel/elf.c): FUZZ_COVERAGE :=
+$(call fuzzed,kernel,kernel/memory/space.c tests/fuzz/kernel/mappings.c): FUZZ_COVERAGE :=
 
 FUZZED_LIB := $(call fuzzed,hosted,$(sort $(shell find lib -name '*.c')))
 $(addprefix $(FUZZ)/,job event config upload log archive): $(FUZZ)/%: \
@@ -41,7 +41,7 @@ $(addprefix $(FUZZ)/,job event config upload log archive): $(FUZZ)/%: \
 $(FUZZ)/log: $$(HOST_OBJECTS) $(call fuzzed,hosted,host/os/directories.c host/os/input.c host/os/system.c host/os/tool.c \
 	$(sort $(shell find $(wildcard host/compare) host/bench host/report host/symbols -name '*.c')))
 $(FUZZ)/archive: $(call fuzzed,hosted,user/monitor/core/files.c) $(OUT)/monitor/builtin/spin.o
-$(FUZZ)/elf: $(call fuzzed,kernel,tests/fuzz/kernel/elf.c kernel/elf.c kernel/memory/space.c kernel/memory/ranges.c)
+$(FUZZ)/mappings: $(call fuzzed,kernel,tests/fuzz/kernel/mappings.c $(addprefix kernel/memory/,mappings.c space.c ranges.c))
 $(FUZZ)/boot: $(call fuzzed,kernel,tests/fuzz/kernel/boot.c kernel/memory/ranges.c kernel/text.c \
 	$(addprefix boot/,boot.c multiboot1.c multiboot2.c devicetree.c) drivers/acpi.c drivers/aml.c)
 

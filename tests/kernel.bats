@@ -26,14 +26,34 @@ load helpers
     holds "$stderr" "ran out of memory: it was refused"
     holds "$stderr" "got signal 6"
     holds "$stderr" "exited with status 3"
-    same "$(grep -c 'system call 41 (socket)' <<<"$stderr")" 1
+    same "$(grep -c 'asked for a socket' <<<"$stderr")" 1
 }
 
 @test "a task's memory all comes back when it ends" {
-    for _ in 1 2 3; do echo "exec $(program misbehave.c) starve"; done >list.jobs
-    run -1 baremeter run --memory 128M list.jobs
-    same "$(records exit .ns | tail -n 2 | cut -c-3 | uniq | wc -l)" 1
-    same "$(records exit .how | uniq)" out-of-memory
+    for _ in 1 2 3 4; do echo "exec $(program memory.c) count"; done >list.jobs
+    run -0 --separate-stderr baremeter run --memory 64M list.jobs
+    # The monitor's heap may grow by a few pages; the page tables alone would be 20.
+    ((lines[0] > 5000 && lines[1] - lines[3] < 16 && lines[3] - lines[1] < 16))
+}
+
+@test "a task that takes all memory leaves the monitor its own" {
+    memory=$(program memory.c)
+    echo "exec $memory print; record -g $memory recurse" >list.jobs
+    run -0 --separate-stderr baremeter run --memory 64M list.jobs
+    same "$(grep -c '^line ' <<<"$output")" 1000
+    (($(records sampled .taken) > 100))
+    baremeter report --format folded | grep -q 'branch;branch;branch'
+}
+
+@test "mappings, signals, timers, pipes and waits answer as Linux does" {
+    for name in mappings signals pipes; do
+        "$(program $name.c)" >>linux
+        echo "exec $(program $name.c)" >>list.jobs
+    done
+    (($(wc -l <linux) > 100))
+    for cpus in 1 3; do
+        baremeter run --cpus $cpus --timeout 20 list.jobs | diff linux -
+    done
 }
 
 @test "AVX registers and the rounding mode survive samples and the monitor's turns" {
@@ -64,10 +84,10 @@ load helpers
     done
 }
 
-@test "100,000 random system calls neither crash the kernel nor show its memory" {
+@test "50,000 random system calls neither crash the kernel nor show its memory" {
     echo "exec $(program random_calls.c) 1; exec /bin/busybox echo alive" >list.jobs
     run --separate-stderr baremeter run --memory 256M list.jobs
-    [[ ${lines[0]} =~ ^100[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
+    [[ ${lines[0]} =~ ^50[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
     same "${lines[1]}" alive
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Threads, each on a CPU of its own. The programs' comments derive their answers.
+# Threads, on CPUs of their own or sharing them. The programs' comments derive their answers.
 # shellcheck disable=SC2154 # `run` sets stderr
 
 load helpers
@@ -26,11 +26,36 @@ load helpers
         run -1 --separate-stderr baremeter run --target $target --cpus 4 list.jobs
         same "$output" "errors 0, on 2 1 3, then EINVAL
 outlived main, ETIMEDOUT
-thread 4: EAGAIN
+255 threads wait
 4 CPUs, total 1800"
         same "$(records exit .how | xargs)" "exited exited faulted timeout exited exited"
-        holds "$stderr" --cpus
     done
+}
+
+@test "16 threads share one CPU, and 20 runs give each the same counts and switches" {
+    for _ in {1..20}; do echo "exec $(program threads.c) share"; done >list.jobs
+    run -0 --separate-stderr baremeter run list.jobs
+    same "${#lines[@]}" 320
+    same "$(sort <<<"$output" | uniq -c | awk '{ print $1 }' | uniq)" 20
+    for n in {1..16}; do
+        read -r number thousands preemptions _ <<<"${lines[n - 1]}"
+        same "$number $thousands" "$n $((2000 + 100 * n))"
+        ((preemptions > 0))
+    done
+}
+
+@test "a thread's time is its own, follows it and stands still in a sleep" {
+    run -0 --separate-stderr baremeter exec "$(program threads.c)" time
+    same "$output" "second thread starts at 0 ms, a sleep takes 0 ms, by its id 20 ms, children 0 ms"
+    run -0 --separate-stderr baremeter exec --cpus 3 "$(program threads.c)" pin
+    same "$output" "time went on, and the sleeper was pinned while it slept"
+}
+
+@test "starting and joining a thread counts under 20,000 instructions" {
+    threads=$(program threads.c)
+    echo "stat -x, -e instructions $threads none; stat -x, -e instructions $threads one" >list.jobs
+    mapfile -t counts < <(baremeter run list.jobs 2>&1 | awk -F, '$3 == "instructions" { print $1 }')
+    ((counts[1] - counts[0] > 1000 && counts[1] - counts[0] < 20000))
 }
 
 @test "four threads' samples split as their loops do, each on its own CPU, with none lost" {

@@ -1,9 +1,8 @@
 /* A CPU's control registers, and the state that a thread keeps in it. */
 #include "kernel/cpu.h"
 
-#include <linux/errno.h>
-
 #include "arm.h"
+#include "kernel/syscall.h"
 
 #define CPACR_SVE (UINT64_C(3) << 16)
 #define CPACR_FP  (UINT64_C(3) << 20)
@@ -14,6 +13,8 @@
 /* Both run on SP_EL0, and mask only debug exceptions and FIQs. */
 #define PSTATE_EL0 0x240
 #define PSTATE_EL1 0x244
+
+#define PSTATE_SSBS BIT(12) /* loads may pass earlier stores, as Linux lets a process's */
 
 extern const char vectors[];
 bool enter_task(struct registers *registers);
@@ -56,7 +57,8 @@ void arch_context_init(struct context *context, uint64_t ip, uint64_t sp, bool p
 {
     context->registers.pc = ip;
     context->registers.sp = sp;
-    context->registers.pstate = privileged ? PSTATE_EL1 : PSTATE_EL0;
+    context->registers.pstate = (privileged ? PSTATE_EL1 : PSTATE_EL0) |
+                                (field(SYSREG_READ(id_aa64pfr1_el1), 7, 4) ? PSTATE_SSBS : 0);
 }
 
 void arch_context_fork(struct context *child, uint64_t sp, const uint64_t *tls)
@@ -93,7 +95,7 @@ int64_t arch_linux_call(uint64_t number, const uint64_t *arg)
 {
     (void)number;
     (void)arg;
-    return -ENOSYS; /* Linux has only the portable calls here */
+    return CALL_ASKS; /* Linux has only the portable calls here */
 }
 
 void arch_activity(struct abi_activity *now)

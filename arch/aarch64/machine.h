@@ -2,19 +2,17 @@
 #pragma once
 
 #include "abi.h"
+#include "abi/aarch64.h"
 #include "kernel/base.h"
 #include "kernel/mapping.h"
 #include "layout.h"
 #include "shortcut_state.h"
 
-#define ARCH_NAME   "aarch64"
-#define ELF_MACHINE 183
+#define ARCH_NAME "aarch64"
 
-/* Where clone takes these two. */
-#define CLONE_TLS_ARG      3
-#define CLONE_CHILD_ID_ARG 4
+#define CLONE_TLS_IS_LAST false
+#define MAP_LOW           0u /* Linux has no MAP_32BIT here */
 
-#define SVE_BYTES      64 /* the longest vector that a task gets, which is Linux's default */
 #define EVENT_COUNTERS 31
 
 #define SYSREG_READ(name)                                                                          \
@@ -26,17 +24,6 @@
 #define SYSREG_WRITE(name, value)                                                                  \
     __asm__ volatile("msr " #name ", %0" : : "r"((uint64_t)(value)) : "memory")
 #define BARRIER(text) __asm__ volatile("" text "" : : : "memory")
-
-struct registers {
-    uint64_t x[31];
-    uint64_t sp, pc, pstate;
-};
-
-struct context {
-    _Alignas(16) uint8_t vector_state[32 * SVE_BYTES + 17 * SVE_BYTES / 8];
-    struct registers registers;
-    uint64_t fpcr, fpsr, tls;
-};
 
 struct arm_pmu {
     uint32_t interrupt;

@@ -115,8 +115,8 @@ void pmu_interrupt(struct cpu *cpu, const struct registers *interrupted)
     SYSREG_WRITE(pmovsclr_el0, SYSREG_READ(pmovsclr_el0));
     BARRIER("isb");
     /* If only the task is counted, an overflow that arrives in its system call is the task's. */
-    const bool skidded = cpu->thread.in_kernel && !cpu->counters.in_handler;
-    counters_overflow(cpu, skidded ? &cpu->thread.context.registers : interrupted);
+    const bool skidded = cpu->current && cpu->current->in_kernel && !cpu->counters.in_handler;
+    counters_overflow(cpu, skidded ? &cpu->current->context.registers : interrupted);
 }
 
 bool arch_counter_holds(const struct cpu *cpu, uint64_t slot, uint64_t value)

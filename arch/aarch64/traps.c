@@ -3,9 +3,8 @@
 
 #include "arm.h"
 #include "gic.h"
-#include "kernel/clock.h"
 #include "kernel/cpu.h"
-#include "kernel/task.h"
+#include "kernel/turns.h"
 
 /* Exception classes. An abort from EL1 has the class after that of one from EL0. */
 enum {
@@ -26,23 +25,17 @@ enum {
 #define ABORT_LAST_OF_PAGING 0x0f /* the status codes up to this are the tables' doing */
 #define ABORT_ALIGNMENT      0x21
 
-struct fault {
-    const char *cause;
-    uint32_t signal;
-    bool has_address;
-};
-
 /* Called from entry.S. */
 uint32_t trap(struct registers *frame, uint32_t kind);
 
-static struct fault describe_abort(uint64_t syndrome, const char *paging)
+static struct fault describe_abort(uint64_t syndrome, const char *paging, unsigned access)
 {
     const uint32_t status = field(syndrome, 5, 0);
     if (status <= ABORT_LAST_OF_PAGING)
-        return (struct fault){paging, SIGSEGV, true};
+        return (struct fault){paging, SIGSEGV, access, .has_address = true};
     if (status == ABORT_ALIGNMENT)
-        return (struct fault){"alignment fault", SIGBUS, true};
-    return (struct fault){"external abort", SIGBUS, false};
+        return (struct fault){"alignment fault", SIGBUS, .has_address = true};
+    return (struct fault){.cause = "external abort", .signal = SIGBUS};
 }
 
 static struct fault describe(uint64_t syndrome)
@@ -50,27 +43,28 @@ static struct fault describe(uint64_t syndrome)
     switch (field(syndrome, 31, 26)) {
     case CLASS_FETCH_ABORT:
     case CLASS_FETCH_ABORT + 1:
-        return describe_abort(syndrome, "page fault on execute");
+        return describe_abort(syndrome, "page fault on execute", MAP_READ | MAP_EXECUTE);
     case CLASS_DATA_ABORT:
     case CLASS_DATA_ABORT + 1:
-        return describe_abort(syndrome, syndrome & ABORT_WRITE ? "page fault on write"
-                                                               : "page fault on read");
+        return syndrome & ABORT_WRITE
+                   ? describe_abort(syndrome, "page fault on write", MAP_READ | MAP_WRITE)
+                   : describe_abort(syndrome, "page fault on read", MAP_READ);
     case CLASS_PC_ALIGNMENT:
-        return (struct fault){"misaligned program counter", SIGBUS, false};
+        return (struct fault){.cause = "misaligned program counter", .signal = SIGBUS};
     case CLASS_SP_ALIGNMENT:
-        return (struct fault){"misaligned stack pointer", SIGBUS, false};
+        return (struct fault){.cause = "misaligned stack pointer", .signal = SIGBUS};
     case CLASS_SYSTEM_REGISTER:
-        return (struct fault){"privileged instruction", SIGILL, false};
+        return (struct fault){.cause = "privileged instruction", .signal = SIGILL};
     case CLASS_ILLEGAL_STATE:
-        return (struct fault){"illegal exception return", SIGILL, false};
+        return (struct fault){.cause = "illegal exception return", .signal = SIGILL};
     case CLASS_FLOATING_POINT:
-        return (struct fault){"floating-point error", SIGFPE, false};
+        return (struct fault){.cause = "floating-point error", .signal = SIGFPE};
     case CLASS_SYSTEM_ERROR:
-        return (struct fault){"system error", SIGBUS, false};
+        return (struct fault){.cause = "system error", .signal = SIGBUS};
     case CLASS_BREAKPOINT:
-        return (struct fault){"breakpoint", SIGTRAP, false};
+        return (struct fault){.cause = "breakpoint", .signal = SIGTRAP};
     default:
-        return (struct fault){"undefined instruction", SIGILL, false};
+        return (struct fault){.cause = "undefined instruction", .signal = SIGILL};
     }
 }
 
@@ -84,14 +78,16 @@ static uint32_t exception(struct registers *frame)
         return TRAP_CALL;
 
     const uint64_t address = SYSREG_READ(far_el1);
-    const struct fault fault = describe(syndrome);
+    struct fault fault = describe(syndrome);
     if (fault.signal == SIGILL &&
         (register_fault_caught(frame) || (in_task && emulate_id_read(frame))))
         return TRAP_RESUME;
     if (!in_task)
         panic("%s in the kernel at 0x%lx (ESR 0x%lx, FAR 0x%lx, LR 0x%lx)", fault.cause, frame->pc,
               syndrome, address, frame->x[30]);
-    task_fault(fault.cause, fault.signal, frame->pc, fault.has_address ? &address : NULL);
+    fault.ip = frame->pc;
+    fault.address = address;
+    worker_fault(&fault);
     return TRAP_TAKE_OUT;
 }
 
@@ -103,11 +99,11 @@ static uint32_t interrupt(const struct registers *frame)
     if (id >= GIC_FIRST_SPECIAL)
         return TRAP_RESUME;
     if (id == timer_interrupt)
-        clock_interrupt(frame);
+        worker_timer(frame);
     else if (id != GIC_KICK && id == cpu->arch.pmu.interrupt)
         pmu_interrupt(cpu, frame);
     gic_end(token);
-    return thread_interrupted() ? TRAP_TAKE_OUT : TRAP_RESUME;
+    return worker_interrupted() ? TRAP_TAKE_OUT : TRAP_RESUME;
 }
 
 uint32_t trap(struct registers *frame, uint32_t kind)

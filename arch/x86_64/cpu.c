@@ -89,7 +89,7 @@ void arch_cpu_init(void)
     traps_load();
     identify_cpu(); /* before the rest, since it uncovers CPUID bits that firmware may hide */
     arch_cpu_repair();
-    smp_align_ticks();
+    smp_settle_cpu();
 }
 
 unsigned largest_page_level(void)

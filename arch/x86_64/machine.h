@@ -2,34 +2,19 @@
 #pragma once
 
 #include "abi.h"
+#include "abi/x86_64.h"
 #include "kernel/base.h"
 #include "kernel/mapping.h"
 #include "layout.h"
 #include "pmu/shortcut_state.h"
 #include "pmu/state.h"
 
-#define ARCH_NAME   "x86_64"
-#define ELF_MACHINE 62
+#define ARCH_NAME "x86_64"
 
-/* Where clone takes these two. */
-#define CLONE_CHILD_ID_ARG 3
-#define CLONE_TLS_ARG      4
+#define CLONE_TLS_IS_LAST true
+#define MAP_LOW           0x40u /* MAP_32BIT */
 
-#define VECTOR_STATE_BYTES (12 * KIB) /* enough for AMX */
-#define TRAP_STACK_BYTES   (6 * KIB)
-
-/* In the order that entry.S pushes them. */
-struct registers {
-    uint64_t r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rbx, rcx, rdx, rax;
-    uint64_t vector, error;
-    uint64_t rip, cs, rflags, rsp, ss;
-};
-
-struct context {
-    _Alignas(64) uint8_t vector_state[VECTOR_STATE_BYTES];
-    struct registers registers;
-    uint64_t fs_base, gs_base;
-};
+#define TRAP_STACK_BYTES (6 * KIB)
 
 struct __attribute__((packed)) tss {
     uint32_t reserved;

@@ -100,7 +100,7 @@ static void align_ticks(void)
     realigned += moved;
 }
 
-void smp_align_ticks(void)
+void smp_settle_cpu(void)
 {
     /* On K8 and family 10h, C1E would stop the APIC's timer once every core halts. */
     if (vendor_is_amd() && this_cpu()->info.family <= 0x10 && !under_hypervisor())

@@ -3,9 +3,8 @@
 #include <asm/signal.h>
 
 #include "apic.h"
-#include "kernel/clock.h"
-#include "kernel/cpu.h"
 #include "kernel/task.h"
+#include "kernel/turns.h"
 #include "x86.h"
 
 #define VECTOR_BREAKPOINT    3
@@ -143,9 +142,17 @@ static void fault(struct registers *frame)
         panic("%s in the kernel at 0x%lx (error 0x%lx, CR2 0x%lx, RCX 0x%lx)", name, frame->rip,
               frame->error, address, frame->rcx);
     } else {
-        /* INT3 has already retired. */
-        task_fault(name, exceptions[frame->vector].signal ?: SIGSEGV,
-                   frame->rip - (frame->vector == VECTOR_BREAKPOINT), paging ? &address : NULL);
+        const unsigned access = frame->error & FAULT_FETCH   ? MAP_READ | MAP_EXECUTE
+                                : frame->error & FAULT_WRITE ? MAP_READ | MAP_WRITE
+                                                             : MAP_READ;
+        worker_fault(&(struct fault){
+            .cause = name,
+            .signal = exceptions[frame->vector].signal ?: SIGSEGV,
+            .access = paging ? access : 0,
+            .has_address = paging,
+            .ip = frame->rip - (frame->vector == VECTOR_BREAKPOINT), /* INT3 has already retired */
+            .address = address,
+        });
         take_out(frame);
     }
 }
@@ -158,7 +165,7 @@ static bool within(uint64_t address, const void *start, const void *end)
 /* On the way into or out of a task. A cheap system call spends much of its time there. */
 static bool is_crossing(const struct cpu *cpu, const struct registers *frame)
 {
-    return cpu->current == &cpu->thread && !cpu->thread.in_kernel &&
+    return job_thread(cpu) && !cpu->current->in_kernel &&
            within(frame->rip, text_start, text_end) &&
            (within(frame->rip, enter_task, leave_task) ||
             within(frame->rsp, cpu->worker_stack, cpu->worker_stack + COUNT(cpu->worker_stack)));
@@ -177,9 +184,9 @@ static void overflow_in_crossing(struct cpu *cpu, struct registers frame)
     }
     if (within(frame.rip, enter_task, arch_switch))
         frame.rbp = 0; /* it may be the task's */
-    cpu->thread.in_kernel = true;
+    cpu->current->in_kernel = true;
     counters_overflow(cpu, &frame);
-    cpu->thread.in_kernel = false;
+    cpu->current->in_kernel = false;
 }
 
 /* Any NMI may be a late overflow or the platform's, so an unexplained one is no error. */
@@ -191,8 +198,8 @@ static void nmi(struct registers *frame)
     else
         counters_overflow(cpu, frame);
     /* The one case where an NMI leaves a task: it has ended, and may have interrupts off. */
-    if (job.privileged && job_has_ended() && cpu->current == &cpu->thread &&
-        !cpu->thread.in_kernel && !within(frame->rip, text_start, text_end))
+    if (job.privileged && job_has_ended() && job_thread(cpu) && !cpu->current->in_kernel &&
+        !within(frame->rip, text_start, text_end))
         take_out(frame);
 }
 
@@ -204,9 +211,9 @@ void trap(struct registers *frame)
         fault(frame);
     } else if (frame->vector != VECTOR_SPURIOUS) {
         if (frame->vector == VECTOR_TIMER)
-            clock_interrupt(frame);
+            worker_timer(frame);
         apic_end_interrupt();
-        if (thread_interrupted())
+        if (worker_interrupted())
             take_out(frame);
     }
 }

@@ -75,7 +75,6 @@ static inline void port_out32(uint16_t port, uint32_t value)
 }
 
 /* firmware.c: takes the memory that UEFI firmware gave up, if we were started that way. */
-void firmware_adopt(void);
 
 /* serial.c: chooses the console's port, once ACPI's tables are known. */
 void serial_find(void);
@@ -84,7 +83,7 @@ void serial_find(void);
 void identify_cpu(void);
 
 /* smp.c: sets a starting CPU's TSC by CPU 0's, if they differ. */
-void smp_align_ticks(void);
+void smp_settle_cpu(void);
 
 /* traps.c: loads the descriptor tables. */
 void traps_load(void);

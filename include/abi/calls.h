@@ -15,7 +15,7 @@ enum abi_call {
     ABI_ENDPOINT_DESTROY, /* (ID): also unmaps it */
     ABI_MAP_CONTIGUOUS,   /* (size, page size) -> zeroed memory; munmap frees it */
     ABI_REGISTER_READ,    /* (MSR, uint64_t *); EIO if it faults. Needs ABI_SPAWN_REGISTERS */
-    ABI_REGISTER_WRITE,   /* (MSR, value): likewise; undone when the thread ends */
+    ABI_REGISTER_WRITE,   /* (MSR, value): likewise; undone when the task ends */
     ABI_PING, /* (cpu or ABI_THIS_CPU, count): interrupts it and awaits its answer, so many times */
     ABI_USAGE, /* (struct abi_usage *): this thread's */
 
@@ -27,10 +27,11 @@ enum abi_call {
     ABI_CONSOLE_READ,     /* (bytes, size, timeout_ns) -> how many; 0 once the time is up */
     ABI_POWER,            /* (enum abi_power): does not return */
     ABI_DRAW,             /* (struct abi_row *): draws text on the screen */
-    ABI_SAVE,             /* (struct abi_save *): writes a new file on the boot volume */
+    ABI_SAVE,             /* (struct abi_save *): adds to this boot's file on the boot volume */
     ABI_TICK_RATE, /* (n, char *name) -> tick_hz by the n-th other clock; 0 if it is absent */
     ABI_REGISTER_READ_ON, /* (cpu, MSR, uint64_t *) */
     ABI_MAP_PHYSICAL,     /* (address, size) -> where RAM that the kernel does not manage now is */
+    ABI_DEADLINE,         /* (seconds): the machine resets unless called again by then; 0: never */
 
     /* The monitor's, on the job's task. */
     ABI_READ,  /* (task's address, bytes, size): all of them, or EFAULT */
@@ -38,17 +39,21 @@ enum abi_call {
     /* As mmap, with a struct abi_node * for the descriptor. With MAP_DENYWRITE it never becomes
      * writable. */
     ABI_MAP,
-    ABI_MAPPING,     /* (address, struct abi_mapping *): the first that ends above it, or ENOENT */
-    ABI_START,       /* (ip, sp, where brk starts): makes the first thread */
-    ABI_REPLY,       /* (thread, result): ends its call */
-    ABI_WAIT,        /* (thread, bits, deadline_ns): its call is made again after a wake, or then */
-    ABI_WAKE,        /* (bits): wakes those that wait with one of them, in a pipe or by ABI_WAIT */
-    ABI_THREAD_GET,  /* (ID, struct abi_thread *): the first with that ID or a higher, or ESRCH */
-    ABI_THREAD_SET,  /* (struct abi_thread *) */
-    ABI_CONTEXT_GET, /* (thread, struct context *) */
-    ABI_CONTEXT_SET, /* (thread, struct context *), unchecked: it leaves any call and goes on there
-                      */
-    ABI_WATCH,       /* (struct abi_watch *) */
+    ABI_MAPPING, /* (address, struct abi_mapping *): the first that ends above it, or ENOENT */
+    ABI_START,   /* (ip, sp, where brk starts): makes the first thread */
+    ABI_REPLY,   /* (thread, result): ends its call */
+    /* (thread, bits, wake_ns, deadline_ns): its call is made again on a wake or at `wake_ns`; with
+     * 0, at once and as if new. The deadline is only kept, for the next upcall. */
+    ABI_WAIT,
+    ABI_WAKE, /* (bits): wakes those that wait with one of them, in a pipe or by ABI_WAIT */
+    /* (ID, struct abi_thread *): the first living one with that ID or a higher, or ESRCH. With
+     * ABI_THREAD(ID), that very one, even if it has ended, once its counters were read. */
+    ABI_THREAD_GET,
+    ABI_THREAD_SET,   /* (struct abi_thread *) */
+    ABI_CONTEXT_GET,  /* (thread, struct context *) */
+    ABI_CONTEXT_SET,  /* (thread, struct context *), unchecked: it leaves any call and goes on there
+                       */
+    ABI_WATCH,        /* (struct abi_watch *) */
     ABI_UNWIND_TABLE, /* (struct abi_unwind_table *): how to unwind a span of its code */
     ABI_KILL,         /* (signal, thread): ends the job as ABI_SIGNALLED */
 };

@@ -31,6 +31,7 @@ struct abi_spawn {
     char name[ABI_THREAD_NAME_BYTES]; /* of its first thread; the last byte is ignored */
     uint64_t descriptors; /* struct abi_open_file *[ABI_DESCRIPTORS]; NULL where none is open */
     uint64_t date_ns;     /* CLOCK_REALTIME at its start */
+    uint32_t user;        /* what getuid returns */
 
     /* Set by the kernel. */
     uint64_t base;       /* added to the executable's addresses: 0 unless static-pie */
@@ -85,5 +86,6 @@ struct abi_run {
     struct abi_upcall call;       /* with ABI_CALLING */
     struct abi_usage usage;
     uint32_t threads;    /* ever started */
+    uint32_t unlike_cpu; /* one more than a CPU that ran it and lacks some of its counters; or 0 */
     uint32_t read_clock; /* it has read a clock, or waited for a time */
 };

@@ -14,15 +14,15 @@
 #define ABI_NEVER UINT64_MAX
 
 /* Upcalls that are no system call. */
-#define ABI_UPCALL_FAULT (UINT64_MAX - 1) /* (signal, si_code, address): see abi_watch */
+#define ABI_UPCALL_FAULT (UINT64_MAX - 1) /* (signal, has an address, address): see abi_watch */
 #define ABI_UPCALL_ALARM UINT64_MAX       /* ABI_WATCH's time has come; from no thread */
 
 struct abi_upcall {
     uint64_t number, arg[6];
     uint64_t ip;
-    uint64_t deadline_ns; /* if `again`: what ABI_WAIT was given */
+    uint64_t deadline_ns; /* if `again`: that wait's */
     uint32_t thread;      /* its ID; the first thread's is ABI_PROCESS_ID */
-    uint32_t again;       /* the same call, after ABI_WAIT */
+    uint32_t again;       /* the same call, after a wait */
 };
 
 #define ABI_PROCESS_ID 1
@@ -43,8 +43,7 @@ struct abi_thread {
     uint64_t blocked_signals; /* bit n: signal n + 1 */
 
     uint32_t id, cpu;
-    uint32_t waits;   /* in `call`, which may be an upcall that has no answer yet */
-    uint32_t calling; /* it is in `call`, whether or not it waits */
+    uint32_t calling; /* it is in `call`; with `call.again`, where a signal interrupts that */
     struct abi_upcall call;
     uint64_t progress; /* bytes that an unfinished write has moved */
     struct abi_usage usage;

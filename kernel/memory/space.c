@@ -1,7 +1,6 @@
 #include "kernel/memory/space.h"
 
 #include "kernel/memory/ranges.h"
-#include "kernel/thread.h"
 
 struct space kernel_space;
 
@@ -48,11 +47,9 @@ void space_destroy(struct space *space)
     space->root = 0;
 }
 
-/*
- * As space_entry, but adds tables down to `wanted`. They stay until the space is destroyed, so
- * another CPU's overflow handler can always walk them.
- */
-static uint64_t *make_entry(struct space *space, uint64_t address, unsigned wanted, unsigned *level)
+/* Tables stay until the space is destroyed, so another CPU's overflow handler can walk them. */
+uint64_t *space_make_entry(const struct space *space, uint64_t address, unsigned wanted,
+                           unsigned *level)
 {
     for (;;) {
         uint64_t *const entry = space_entry(space, address, level);
@@ -69,7 +66,7 @@ uint64_t space_set(struct space *space, uint64_t address, uint64_t frame, unsign
                    unsigned flags)
 {
     unsigned found;
-    uint64_t *const entry = make_entry(space, address, level, &found);
+    uint64_t *const entry = space_make_entry(space, address, level, &found);
     if (!entry)
         return 0;
     if (!*entry)
@@ -77,56 +74,52 @@ uint64_t space_set(struct space *space, uint64_t address, uint64_t frame, unsign
     return level_bytes(found);
 }
 
-static void protect(uint64_t *entry, unsigned level, unsigned flags)
-{
-    /* Borrowed memory stays as its lender mapped it. */
-    if (entry_flags(*entry) & MAP_BORROWED)
-        return;
-    if (flags & MAP_EXECUTE)
-        arch_code_written(physical(entry_address(*entry)), level_bytes(level));
-    *entry = entry_for_page(entry_address(*entry), flags, level);
-}
-
-bool space_populate(struct space *space, uint64_t start, uint64_t end, unsigned flags)
+/* Gives each page to `change`, which returns its new entry. */
+static ALWAYS_INLINE void change_pages(const struct space *space, uint64_t start, uint64_t end,
+                                       uint64_t (*change)(uint64_t, unsigned, unsigned),
+                                       unsigned flags)
 {
     bool changed = false;
-    unsigned level = 0;
-    for (; start < end; start = next_entry(start, level)) {
-        thread_checkpoint();
-        uint64_t *const entry = make_entry(space, start, flags & MAP_READ ? 0 : 3, &level);
-        if (!entry)
-            break;
-        if (*entry) {
-            protect(entry, level, flags);
-            changed = true;
-        } else if (flags & MAP_READ) {
-            const uint64_t page = table_new();
-            if (!page)
-                break;
-            *entry = entry_for_page(page, flags, 0);
-        }
+    for (unsigned level; start < end; start = next_entry(start, level)) {
+        hook_long_call();
+        uint64_t *const entry = space_entry(space, start, &level), old = *entry;
+        if (old)
+            changed |= (*entry = change(old, level, flags)) != old;
     }
     if (changed)
-        threads_forget_translations(space);
-    return start >= end;
+        hook_space_changed(space);
+}
+
+static uint64_t protect(uint64_t entry, unsigned level, unsigned flags)
+{
+    if (flags & MAP_EXECUTE)
+        arch_code_written(physical(entry_address(entry)), level_bytes(level));
+    return entry_for_page(entry_address(entry), flags | (entry_flags(entry) & MAP_BORROWED), level);
+}
+
+/* A freed page is not reused before the flush, except while every thread is parked. */
+static uint64_t drop(uint64_t entry, unsigned level, unsigned only)
+{
+    if ((entry_flags(entry) & only) != only)
+        return entry;
+    if (!(entry_flags(entry) & MAP_BORROWED))
+        memory_give(entry_address(entry), level_bytes(level));
+    return 0;
+}
+
+void space_protect(const struct space *space, uint64_t start, uint64_t end, unsigned flags)
+{
+    change_pages(space, start, end, protect, flags);
+}
+
+void space_drop_borrowed(const struct space *space, uint64_t start, uint64_t end)
+{
+    change_pages(space, start, end, drop, MAP_BORROWED);
 }
 
 void space_unmap(struct space *space, uint64_t start, uint64_t end)
 {
-    /* Freed pages are not reused before the flush below, except while every thread is parked. */
-    bool changed = false;
-    for (unsigned level; start < end; start = next_entry(start, level)) {
-        thread_checkpoint();
-        uint64_t *const entry = space_entry(space, start, &level);
-        if (*entry) {
-            if (!(entry_flags(*entry) & MAP_BORROWED))
-                memory_give(entry_address(*entry), level_bytes(level));
-            *entry = 0;
-            changed = true;
-        }
-    }
-    if (changed)
-        threads_forget_translations(space);
+    change_pages(space, start, end, drop, 0);
 }
 
 bool space_move(struct space *space, uint64_t from, uint64_t to, uint64_t size)
@@ -135,25 +128,25 @@ bool space_move(struct space *space, uint64_t from, uint64_t to, uint64_t size)
     for (int moving = 0; moving < 2; moving++) {
         unsigned level, target_level;
         for (uint64_t at = from; at < from + size; at = next_entry(at, level)) {
-            thread_checkpoint();
+            hook_long_call();
             uint64_t *const source = space_entry(space, at, &level);
             if (!*source)
                 continue;
-            uint64_t *const target = make_entry(space, at - from + to, 0, &target_level);
+            uint64_t *const target = space_make_entry(space, at - from + to, 0, &target_level);
             if (!target || level)
                 return false;
             if (moving)
                 *target = SWAP(*source, 0);
         }
     }
-    threads_forget_translations(space);
+    hook_space_changed(space);
     return true;
 }
 
 void space_zero(const struct space *space, uint64_t start, uint64_t end)
 {
     while (start < end) {
-        thread_checkpoint();
+        hook_long_call();
         unsigned level;
         const uint64_t entry = *space_entry(space, start, &level);
         if (entry && !(entry_flags(entry) & MAP_BORROWED))
@@ -166,23 +159,4 @@ bool space_splits_page(const struct space *space, uint64_t address)
 {
     unsigned level;
     return *space_entry(space, address, &level) && address % level_bytes(level);
-}
-
-bool space_copy(const struct space *to_space, uint64_t to, const struct space *from_space,
-                uint64_t from, uint64_t size)
-{
-    while (size) {
-        thread_checkpoint();
-        void *const target = to_space ? space_peek(to_space, to, MAP_WRITE) : (void *)to;
-        const void *const source =
-            from_space ? space_peek(from_space, from, MAP_READ) : (void *)from;
-        if (!target || !source)
-            return false;
-        const uint64_t piece = min(size, PAGE_BYTES - max(to % PAGE_BYTES, from % PAGE_BYTES));
-        memcpy(target, source, piece);
-        to += piece;
-        from += piece;
-        size -= piece;
-    }
-    return true;
 }

@@ -11,6 +11,11 @@
 struct space {
     uint64_t root;   /* physical */
     bool privileged; /* its task runs in the kernel's ring */
+
+    /* mappings.c's. */
+    const struct space *files; /* where the mapped nodes lie; NULL for the monitor's own */
+    struct abi_mapping *mappings;
+    size_t count;
 };
 
 extern struct space kernel_space;
@@ -60,8 +65,13 @@ void space_destroy(struct space *space);
 uint64_t space_set(struct space *space, uint64_t address, uint64_t frame, unsigned level,
                    unsigned flags);
 
-/* Gives `flags` to the range, and zeroed memory to its gaps unless MAP_READ is off. */
-bool space_populate(struct space *space, uint64_t start, uint64_t end, unsigned flags);
+/* As space_entry, but adds tables down to level `wanted`. NULL if memory is out. */
+uint64_t *space_make_entry(const struct space *space, uint64_t address, unsigned wanted,
+                           unsigned *level);
+
+/* These act on the pages that are there. */
+void space_protect(const struct space *space, uint64_t start, uint64_t end, unsigned flags);
+void space_drop_borrowed(const struct space *space, uint64_t start, uint64_t end);
 void space_unmap(struct space *space, uint64_t start, uint64_t end);
 bool space_move(struct space *space, uint64_t from, uint64_t to, uint64_t size);
 void space_zero(const struct space *space, uint64_t start, uint64_t end);
@@ -69,6 +79,6 @@ void space_zero(const struct space *space, uint64_t start, uint64_t end);
 /* Whether a large page reaches across the address, so that no range can end there. */
 bool space_splits_page(const struct space *space, uint64_t address);
 
-/* Copies between spaces, NULL being the kernel's own pointers. False at a bad address. */
-bool space_copy(const struct space *to_space, uint64_t to, const struct space *from_space,
-                uint64_t from, uint64_t size);
+/* Hooks, which turns.c answers. The first may park the job, and never returns if it has ended. */
+void hook_long_call(void);
+void hook_space_changed(const struct space *space); /* every CPU must forget its translations */

@@ -1,7 +1,8 @@
-/* The system calls on counters. A task's act on its own CPU, and the monitor's on every CPU. */
-#include "kernel/clock.h"
-#include "kernel/cpu.h"
+/* A task's calls act on its own thread, and the monitor's on every thread of the job. */
+#include "kernel/pmu/counter_calls.h"
+
 #include "kernel/endpoint.h"
+#include "kernel/pmu/thread_counters.h"
 #include "kernel/syscall.h"
 
 #define RINGS (ABI_COUNT_USER | ABI_COUNT_KERNEL | ABI_COUNT_HYPERVISOR)
@@ -24,40 +25,6 @@ static bool from_monitor(void)
 static struct cpu *subject(void)
 {
     return from_monitor() ? cpus[job.spawn.cpu] : this_cpu();
-}
-
-void counters_hold(void)
-{
-    interrupts_off();
-    if (!from_monitor())
-        counters_pause(this_cpu());
-}
-
-void counters_carry_on(void)
-{
-    if (!from_monitor())
-        counters_resume(this_cpu());
-    interrupts_on();
-}
-
-bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other)
-{
-    const bool alike = own->info.core_type == other->info.core_type &&
-                       own->info.native_model == other->info.native_model;
-    return alike || config->slot == ABI_SLOT_TIMER || config->flags & ABI_COUNT_ANY_CORE;
-}
-
-void counters_move(struct cpu *to, struct cpu *from)
-{
-    const struct counters *const set = &from->counters;
-    FOR_EACH_BIT (slot, set->active & ~set->shared & (to->info.pmu.slots | BIT(ABI_SLOT_TIMER))) {
-        const struct counter *const old = &set->slot[slot];
-        if (!counter_fits(&old->config, from, to))
-            continue;
-        counters_install(to, &old->config, old->ring ? ring_beside(old->ring, to->index) : NULL);
-        if (slot != ABI_SLOT_TIMER)
-            to->counters.slot[slot].total = old->total;
-    }
 }
 
 static int64_t check_period(uint64_t period, uint64_t shortest, uint64_t longest, const char *unit)
@@ -138,7 +105,7 @@ static void start_watchdog(void)
     struct abi_counter config = {
         .flags = ABI_COUNT_USER | ABI_COUNT_KERNEL | ABI_COUNT_NO_JITTER,
         .select = cpu->counters.ops->cycles,
-        .period = max(min(job.ticks_left + job.ticks_left / 16, BIT(30)), MIB),
+        .period = max(min(job.timeout + job.timeout / 16, BIT(30)), MIB),
     };
     /* The highest that can count cycles, since constrained events want the low ones. */
     for (config.slot = ABI_SLOT_FIXED - 1; config.slot > 0; config.slot--) {
@@ -159,7 +126,7 @@ void counters_prepare(void)
     }
     job.spawn.slots = subject()->info.pmu.slots;
     const struct pmu_ops *const ops = subject()->counters.ops;
-    if (job.spawn.flags & ABI_SPAWN_WATCHDOG && job.ticks_left != NEVER && ops && !ops->maskable)
+    if (job.spawn.flags & ABI_SPAWN_WATCHDOG && job.timeout != NEVER && ops && !ops->maskable)
         start_watchdog();
 }
 
@@ -168,13 +135,26 @@ static int64_t check_task(void)
     return job.exists ? 0 : refuse(ESRCH, "there is no task to count");
 }
 
+/* A thread's own counters linger on the CPU that it last ran on, in case it is the next there. */
+static int64_t check_unused(uint32_t slot)
+{
+    FOR_EACH_THREAD (thread)
+        if (slot < ABI_SLOTS && thread->state != THREAD_ENDED && thread->counters.own & BIT(slot))
+            return refuse(EBUSY, "counter %u is in use by thread %u", slot, thread->id);
+    FOR_EACH_CPU (cpu) {
+        counters_remove(cpu, cpu->counters.active & ~cpu->counters.shared);
+        cpu->counted = 0;
+    }
+    return 0;
+}
+
 int64_t counter_start(uint64_t config_address)
 {
     struct abi_counter config;
     struct ring *ring = NULL;
     if (!copy_in(&config, config_address, sizeof config))
         return bad_address();
-    const int64_t status = check_task() ?: check(subject(), &config)
+    const int64_t status = check_task() ?: (from_monitor() ? check_unused(config.slot) : 0) ?: check(subject(), &config)
                                         ?: put(config_address, &config, sizeof config);
     if (status < 0)
         return status;
@@ -182,10 +162,15 @@ int64_t counter_start(uint64_t config_address)
         return refuse(EBADF, "there is no endpoint %u to sample into", config.endpoint);
 
     counters_hold();
-    if (from_monitor())
+    if (from_monitor()) {
+        FOR_EACH_THREAD (thread)
+            if (!(config.flags & ABI_COUNT_CARRY_ON))
+                thread->counters.slot[config.slot] = (struct counter){0};
         share(&config, ring);
-    else
+    } else {
         counters_install(this_cpu(), &config, ring);
+        counters_keep_own(this_cpu());
+    }
     counters_carry_on();
     return 0;
 }
@@ -210,27 +195,39 @@ int64_t counter_stop(uint64_t slot)
     FOR_EACH_CPU (cpu)
         if (from_monitor() ? cpu->counters.shared & BIT(slot) : cpu == this_cpu())
             counters_remove(cpu, BIT(slot));
+    if (!from_monitor())
+        counters_keep_own(this_cpu());
     counters_carry_on();
     return 0;
+}
+
+static bool add_count(struct abi_count *count, const struct counter *counter)
+{
+    count->value += counter->total;
+    count->overflows += counter->overflows;
+    return counter->mask;
 }
 
 int64_t counter_read(uint64_t slot, uint64_t which, uint64_t count_address)
 {
     struct abi_count count = {0};
-    if (!from_monitor())
-        which = this_cpu()->index;
-    if (slot >= ABI_SLOTS || (which != ABI_ALL_CPUS && which >= cpu_count))
-        return refuse(EINVAL, "there is no counter %lu on CPU %lu", slot, which);
+    struct thread *const thread = !from_monitor() ? current_thread()
+                                  : which == ABI_THREAD((uint32_t)which)
+                                      ? thread_find((uint32_t)which)
+                                      : NULL;
+    if (slot >= ABI_SLOTS || (!thread && which != ABI_ALL_CPUS && which >= cpu_count))
+        return refuse(EINVAL, "there is no counter %lu on that CPU or thread", slot);
 
     bool started = false;
     counters_hold();
-    FOR_EACH_CPU (cpu) {
-        const struct counter *const counter = &cpu->counters.slot[slot];
-        if (which == ABI_ALL_CPUS || which == cpu->index) {
-            started |= counter->mask != 0;
-            count.value += counter->total;
-            count.overflows += counter->overflows;
-        }
+    if (thread) {
+        thread->kept |= from_monitor();
+        started = add_count(&count, &thread->counters.slot[slot]) ||
+                  subject()->counters.shared & BIT(slot);
+    } else {
+        FOR_EACH_CPU (cpu)
+            if (which == ABI_ALL_CPUS || which == cpu->index)
+                started |= add_count(&count, &cpu->counters.slot[slot]);
     }
     counters_carry_on();
     if (!started)
@@ -261,8 +258,12 @@ int64_t counter_write(uint64_t slot, uint64_t value)
 bool counters_feed(const struct ring *ring, uint32_t cpu)
 {
     const struct counters *const set = &cpus[cpu]->counters;
-    FOR_EACH_BIT (slot, set->active)
+    FOR_EACH_BIT (slot, set->shared)
         if (set->slot[slot].ring == ring)
             return true;
+    FOR_EACH_THREAD (thread)
+        FOR_EACH_BIT (slot, thread->state == THREAD_ENDED ? 0 : thread->counters.own)
+            if (thread->counters.slot[slot].ring == ring)
+                return true;
     return false;
 }

@@ -1,5 +1,5 @@
-/* A task's access to model-specific registers. Writes are undone, however the task ends. */
-#include "kernel/cpu.h"
+#include "kernel/pmu/registers.h"
+
 #include "kernel/syscall.h"
 
 #define MAX_UNDONE 32
@@ -26,6 +26,27 @@ int64_t registers_read(uint64_t index, uint64_t value_address)
     return read_checked(index, &value) ?: put(value_address, &value, sizeof value);
 }
 
+struct reading {
+    uint64_t index, value;
+    bool present;
+};
+
+static void read_here(void *argument)
+{
+    struct reading *const reading = argument;
+    reading->present = arch_register_read(reading->index, &reading->value);
+}
+
+int64_t registers_read_on(uint64_t cpu, uint64_t index, uint64_t value_address)
+{
+    struct reading reading = {.index = index};
+    if (cpu >= cpu_count)
+        return refuse(EINVAL, "there is no CPU %lu", cpu);
+    cpu_call(cpus[cpu], read_here, &reading);
+    return reading.present ? put(value_address, &reading.value, sizeof reading.value)
+                           : refuse(EIO, "CPU %lu has no register 0x%lx", cpu, index);
+}
+
 int64_t registers_write(uint64_t index, uint64_t value)
 {
     struct journal *const journal = &journals[this_cpu()->index];
@@ -37,7 +58,7 @@ int64_t registers_write(uint64_t index, uint64_t value)
     while (entry < journal->count && journal->old[entry].index != index)
         entry++;
     if (entry == MAX_UNDONE)
-        return refuse(ENOSPC, "a thread may change %u registers at most", MAX_UNDONE);
+        return refuse(ENOSPC, "a task may change %u registers of a CPU at most", MAX_UNDONE);
     if (!arch_register_write(index, value))
         return refuse(EIO, "register 0x%lx does not take the value 0x%lx", index, value);
     if (entry == journal->count) {

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "$1" && pwd)
 rm -rf "${2:?}"
-mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot}
+mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings}
 cd "$2"
 
 # words NUMBER...: each as 32 bits, little-endian.
@@ -61,6 +61,7 @@ x86_64-linux-gnu-gcc -c "$root/tests/conformance/loop.S" -o loop.o
 x86_64-linux-gnu-gcc -nostdlib -static -Wl,--build-id,-n,--no-warn-rwx-segments loop.o -o elf/fixed
 x86_64-linux-gnu-gcc -nostdlib -static-pie -Wl,-z,noseparate-code,-z,norelro loop.o -o elf/pie
 cp elf/* archive/
+printf '\2\0\77\3\0\5\0\1\1\4\4\1\3\5\0\0' >mappings/split
 cat elf/fixed elf/fixed >upload/same
 chmod 644 config/*
 touch -d @0 config/*

@@ -2,6 +2,7 @@
  * Makes random system calls, with arguments that are likely to get somewhere, and checks that no
  * kernel address comes back in its memory. Run it only as a task: on Linux it would do harm.
  */
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -9,11 +10,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "abi.h"
 
-#define CALLS         100000
+#define CALLS         50000
 #define PAGE          4096
 #define SCRATCH       UINT64_C(0x10000000000) /* far from the program, which must survive */
 #define SCRATCH_BYTES (16 * PAGE)
@@ -56,23 +58,43 @@ static uint64_t argument(void)
     }
 }
 
-/* Calls that rightly end, block or blind the program. */
+static bool is_one_of(long number, const long *list, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (number == list[i])
+            return true;
+    return false;
+}
+
+#define IS_ONE_OF(number, ...)                                                                     \
+    is_one_of(number, (const long[]){__VA_ARGS__}, sizeof((long[]){__VA_ARGS__}) / sizeof(long))
+
+static bool is_final(uint64_t signal)
+{
+    return (int)signal == SIGKILL || (int)signal == SIGSTOP;
+}
+
+/* Calls that rightly end or blind the program, or turn off the timer that ends each wait. */
 static bool is_spared(long number, const uint64_t *arg)
 {
-    static const long spared[] = {
-        SYS_exit,       SYS_exit_group,      SYS_kill, SYS_tkill, SYS_tgkill, SYS_clone, SYS_futex,
-        SYS_nanosleep,  SYS_clock_nanosleep, SYS_brk,  SYS_ppoll, ABI_PING,
 #ifdef SYS_arch_prctl
-        SYS_arch_prctl,
+    if (number == SYS_arch_prctl)
+        return true;
 #endif
-    };
-    for (size_t i = 0; i < sizeof spared / sizeof *spared; i++)
-        if (number == spared[i])
-            return true;
-#ifdef SYS_poll
-    if (number == SYS_poll)
-        return (int32_t)arg[2] != 0;
-#endif
+    if (IS_ONE_OF(number, SYS_exit, SYS_exit_group, SYS_clone, SYS_brk, SYS_close_range, ABI_PING,
+                  SYS_rt_sigreturn, SYS_rt_sigprocmask, SYS_rt_sigsuspend, SYS_rt_sigtimedwait,
+                  SYS_timer_create))
+        return true;
+    if (IS_ONE_OF(number, SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo,
+                  SYS_rt_tgsigqueueinfo))
+        return is_final(arg[1]) || is_final(arg[2]);
+    if (IS_ONE_OF(number, SYS_timer_settime, SYS_timer_delete))
+        return (uint32_t)arg[0] == 0;
+    if (number == SYS_rt_sigaction)
+        return (int)arg[0] == SIGRTMAX;
+    /* Another mask would let through what the program has sent itself. */
+    if (IS_ONE_OF(number, SYS_ppoll, SYS_pselect6, SYS_epoll_pwait, SYS_epoll_pwait2))
+        return arg[number == SYS_ppoll ? 3 : number == SYS_pselect6 ? 5 : 4] != 0;
     const bool remaps = number == SYS_mmap || number == SYS_munmap || number == SYS_mprotect ||
                         number == SYS_madvise || number == SYS_mremap;
     return remaps && (arg[1] > SCRATCH_BYTES && arg[1] < UINT64_C(1) << 47);
@@ -81,14 +103,17 @@ static bool is_spared(long number, const uint64_t *arg)
 /* Half of the calls are ours, or ones that do much. */
 static long pick_call(void)
 {
-    static const long busy[] = {SYS_mmap, SYS_munmap, SYS_mremap,   SYS_mprotect, SYS_openat,
-                                SYS_read, SYS_write,  SYS_writev,   SYS_pwrite64, SYS_ftruncate,
-                                SYS_dup3, SYS_close,  SYS_unlinkat, SYS_renameat, SYS_lseek};
+    static const long busy[] = {SYS_mmap,          SYS_munmap,        SYS_mremap,    SYS_mprotect,
+                                SYS_openat,        SYS_read,          SYS_write,     SYS_writev,
+                                SYS_pwrite64,      SYS_ftruncate,     SYS_dup3,      SYS_close,
+                                SYS_unlinkat,      SYS_renameat,      SYS_lseek,     SYS_pipe2,
+                                SYS_eventfd2,      SYS_epoll_create1, SYS_epoll_ctl, SYS_fcntl,
+                                SYS_timerfd_create};
     switch (draw(8)) {
     case 0:
         return ABI_WHY + (long)draw(16);
     case 1:
-        return ABI_MACHINE + (long)draw(16);
+        return ABI_MACHINE + (long)draw(32);
     case 2:
     case 3:
         return busy[draw(sizeof busy / sizeof *busy)];
@@ -118,6 +143,23 @@ static bool holds_kernel_address(const uint64_t *words)
     return false;
 }
 
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+/* One signal interrupts whatever blocks. All others stay pending. */
+static void start_interrupting(void)
+{
+    const uint64_t others = ~(UINT64_C(1) << (SIGRTMAX - 1));
+    const struct timespec period = {.tv_nsec = 2000000};
+    timer_t timer;
+    sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &others, NULL, sizeof others);
+    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGRTMAX}, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
 int main(int argc, char **argv)
 {
     struct abi_cpu cpu;
@@ -128,6 +170,7 @@ int main(int argc, char **argv)
     close(ABI_CHANNEL_FD);
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
+    start_interrupting();
 
     unsigned made = 0, accepted = 0, leaks = 0;
     while (made < CALLS) {

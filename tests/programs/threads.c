@@ -1,4 +1,4 @@
-/* Threads, in the ways that the first argument names. Each way prints one line. */
+/* Threads, in the ways that the first argument names. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -9,8 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "baremeter.h"
 
 #define MOST 256
 
@@ -72,6 +75,7 @@ static void exceed(void)
     pthread_mutex_lock(&lock);
     for (int i = 1; i < MOST; i++)
         start(i, sleep_for_ever);
+    printf("%d threads wait\n", MOST - 1);
 }
 
 static int pin(pthread_t thread, size_t cpu)
@@ -99,13 +103,13 @@ static void move(void)
     start(1, tell_cpu);
     start(2, tell_cpu);
     const int errors = pin(threads[1], 2) | pin(threads[2], 1) | pin(pthread_self(), 3);
-    const int taken = pin(threads[1], 3);
+    const int absent = pin(threads[1], 4);
     step = 1;
     pthread_barrier_wait(&barrier);
     pthread_join(threads[1], &first);
     pthread_join(threads[2], &second);
     printf("errors %d, on %d %d %d, then %s\n", errors, (int)(intptr_t)first, (int)(intptr_t)second,
-           sched_getcpu(), strerrorname_np(taken));
+           sched_getcpu(), strerrorname_np(absent));
 }
 
 static volatile char *page;
@@ -161,13 +165,125 @@ static void leave(void)
     pthread_exit(NULL);
 }
 
+#define SHARERS 16
+
+#ifdef __x86_64__
+#define INSTRUCTIONS 0xc0
+#else
+#define INSTRUCTIONS 0x08
+#endif
+
+static struct {
+    uint64_t instructions;
+    long preemptions;
+} shares[SHARERS + 1];
+
+/* Thread n retires 2,000,000 + 100,000 n instructions, which is more than one turn. */
+static void *count_own(void *index)
+{
+    uint64_t turns = 1000000 + 50000 * (uint64_t)(intptr_t)index;
+    struct rusage usage;
+    const unsigned counter = 0;
+    baremeter_counter_setup(counter, INSTRUCTIONS, 0, BAREMETER_USER);
+    const uint64_t before = baremeter_counter_read(counter);
+#ifdef __x86_64__
+    __asm__ volatile("1: dec %0; jnz 1b" : "+r"(turns));
+#else
+    __asm__ volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(turns) : : "cc");
+#endif
+    shares[(intptr_t)index].instructions = baremeter_counter_read(counter) - before;
+    getrusage(RUSAGE_THREAD, &usage);
+    shares[(intptr_t)index].preemptions = usage.ru_nivcsw;
+    return NULL;
+}
+
+static void share(void)
+{
+    for (int i = 1; i <= SHARERS; i++)
+        start(i, count_own);
+    for (int i = 1; i <= SHARERS; i++) {
+        pthread_join(threads[i], NULL);
+        printf("%d %lu %ld %lu\n", i, shares[i].instructions / 1000, shares[i].preemptions,
+               shares[i].instructions);
+    }
+}
+
+static long ms_of(clockid_t clock)
+{
+    struct timespec now;
+    return clock_gettime(clock, &now) ? -1 : now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Returns its CPU time at the start. */
+static void *work_20_ms(void *unused)
+{
+    (void)unused;
+    const long first = ms_of(CLOCK_THREAD_CPUTIME_ID);
+    while (ms_of(CLOCK_THREAD_CPUTIME_ID) < 20)
+        continue;
+    return (void *)first;
+}
+
+static void own_time(void)
+{
+    void *first;
+    clockid_t own;
+    struct rusage children;
+    for (int i = 0; i < 2; i++) {
+        start(1, work_20_ms);
+        pthread_join(threads[1], &first);
+    }
+    work_20_ms(NULL);
+    usleep(100000);
+    pthread_getcpuclockid(pthread_self(), &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    printf(
+        "second thread starts at %ld ms, a sleep takes %ld ms, by its id %ld ms, children %ld ms\n",
+        (long)first, ms_of(CLOCK_THREAD_CPUTIME_ID) - 20, ms_of(own),
+        children.ru_utime.tv_usec / 1000);
+}
+
+static void *sleep_an_hour(void *unused)
+{
+    step = 1;
+    sleep(3600);
+    return unused;
+}
+
+static void pin_sleeper(void)
+{
+    start(1, sleep_an_hour);
+    work_20_ms(NULL);
+    while (!step)
+        continue;
+    if (!pin(pthread_self(), 1) && ms_of(CLOCK_THREAD_CPUTIME_ID) >= 20 && !pin(threads[1], 2))
+        puts("time went on, and the sleeper was pinned while it slept");
+}
+
+static void *nothing(void *unused)
+{
+    return unused;
+}
+
+static void none(void)
+{
+}
+
+/* With the usual 8 MiB of stack. */
+static void one(void)
+{
+    pthread_create(threads, NULL, nothing, NULL);
+    pthread_join(threads[0], NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {{"fill", fill},   {"exceed", exceed}, {"move", move},
-                {"unmap", unmap}, {"hang", hang},     {"leave", leave}};
+    } ways[] = {{"fill", fill},       {"exceed", exceed}, {"move", move},   {"unmap", unmap},
+                {"hang", hang},       {"leave", leave},   {"share", share}, {"time", own_time},
+                {"pin", pin_sleeper}, {"none", none},     {"one", one}};
     for (size_t i = 0; argc == 2 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
             ways[i].run();

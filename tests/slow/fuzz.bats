@@ -16,5 +16,5 @@ fuzz() {
 @test "fuzz: nanobench's configs and snippets" { fuzz config 5000; }
 @test "fuzz: upload frames and differences" { fuzz upload 5000; }
 @test "fuzz: archives and executables in the monitor" { fuzz archive 20000; }
-@test "fuzz: the kernel's ELF loader" { fuzz elf 3000; }
+@test "fuzz: the kernel's mappings" { fuzz mappings 3000; }
 @test "fuzz: boot information" { fuzz boot 10000; }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "user/monitor/core/backend.h"
+#include "user/monitor/linux/process.h"
 
 static bool checked(long result, struct error *err)
 {
@@ -26,19 +27,9 @@ static bool kernel_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err)
     return checked(syscall(ABI_CPU, (uint64_t)number, cpu), err);
 }
 
-static bool kernel_spawn(struct abi_spawn *spawn, struct error *err)
-{
-    return checked(syscall(ABI_SPAWN, spawn), err);
-}
-
 static bool kernel_run(struct abi_run *run, struct error *err)
 {
     return checked(syscall(ABI_RUN, run), err);
-}
-
-static void kernel_reap(void)
-{
-    syscall(ABI_REAP);
 }
 
 static bool kernel_counter_start(struct abi_counter *counter, struct error *err)
@@ -80,6 +71,11 @@ static size_t kernel_console_read(void *bytes, size_t size, uint64_t timeout_ns)
     return count < 0 ? 0 : (size_t)count;
 }
 
+static void kernel_deadline(uint64_t seconds)
+{
+    syscall(ABI_DEADLINE, seconds);
+}
+
 static void kernel_power(enum abi_power how)
 {
     syscall(ABI_POWER, (uint64_t)how);
@@ -99,9 +95,9 @@ static bool kernel_save(struct abi_save *save, struct error *err)
 static const struct backend kernel = {
     .open = kernel_open,
     .cpu = kernel_cpu,
-    .spawn = kernel_spawn,
+    .spawn = process_start,
     .run = kernel_run,
-    .reap = kernel_reap,
+    .reap = process_end,
     .counter_start = kernel_counter_start,
     .counter_stop = kernel_counter_stop,
     .counter_read = kernel_counter_read,
@@ -109,6 +105,7 @@ static const struct backend kernel = {
     .endpoint_destroy = kernel_endpoint_destroy,
     .unwind_table = kernel_unwind_table,
     .console_read = kernel_console_read,
+    .deadline = kernel_deadline,
     .power = kernel_power,
     .draw = kernel_draw,
     .save = kernel_save,

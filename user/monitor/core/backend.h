@@ -37,7 +37,8 @@ struct backend {
     bool (*unwind_table)(const struct abi_unwind_table *table, struct error *err); /* may be NULL */
 
     size_t (*console_read)(void *bytes, size_t size, uint64_t timeout_ns);
-    void (*power)(enum abi_power how); /* does not return */
+    void (*deadline)(uint64_t seconds); /* may be NULL */
+    void (*power)(enum abi_power how);  /* does not return */
 
     /* Only where abi_machine says that there is a screen, or firmware that can save. */
     void (*draw)(const struct abi_row *row);

@@ -9,6 +9,7 @@
 #include "lib/base/alloc.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/process.h"
+#include "user/monitor/linux/signals.h"
 
 REGISTRY(linux_calls, linux_call);
 
@@ -62,6 +63,7 @@ void calls_serve(const struct abi_run *run)
     const int64_t result = dispatch(&call);
     if (result != CALL_LATER)
         KERNEL(ABI_REPLY, call.thread, (uint64_t)result);
+    signals_deliver();
 }
 
 int call_read(uint64_t address, void *bytes, size_t size)

@@ -112,7 +112,7 @@ int64_t description_block(struct description *description, const struct call *ca
     if (description->file.flags & O_NONBLOCK)
         return -EAGAIN;
     const struct readiness now = description_poll(description);
-    KERNEL(ABI_WAIT, call->thread, now.bits, now.due_ns);
+    KERNEL(ABI_WAIT, call->thread, now.bits, now.due_ns, ABI_NEVER);
     return CALL_LATER;
 }
 

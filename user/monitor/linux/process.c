@@ -14,6 +14,8 @@
 #include "user/monitor/linux/loader.h"
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/opened.h"
+#include "user/monitor/linux/signals.h"
+#include "user/monitor/linux/timers.h"
 #include "user/monitor/tree/contents.h"
 #include "user/monitor/tree/path.h"
 
@@ -113,6 +115,9 @@ bool process_start(struct abi_spawn *spawn, struct error *err)
 {
     process = (struct process){.owner = process.owner};
     take_identity();
+    signals_reset();
+    timers_reset();
+    spawn->user = tree.user;
     tree.now_ns = (int64_t)spawn->date_ns;
     tree_open();
     made_up_mount();

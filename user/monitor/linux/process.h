@@ -26,6 +26,7 @@ struct process {
     struct inode *directory, *first_directory; /* NULL until process_directory() */
     struct abi_bytes auxiliary;                /* the vector, in the task's memory */
     uint64_t heap_start;
+    bool uses_tiles; /* it has asked for AMX */
 };
 
 extern struct process process;

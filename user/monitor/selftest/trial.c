@@ -7,6 +7,7 @@
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/linux/calls.h"
 
 #define PROGRAM     "builtin:selftest"
 #define RECORDS     8192
@@ -48,7 +49,13 @@ static bool count(struct trial *trial, uint32_t endpoint, struct error *err)
             return false;
     }
     trial->run = (struct abi_run){0};
-    if (!backend->run(&trial->run, err) || !judge_end(&trial->run, err))
+    do {
+        if (trial->run.state == ABI_CALLING)
+            calls_serve(&trial->run);
+        if (!backend->run(&trial->run, err))
+            return false;
+    } while (trial->run.state == ABI_CALLING);
+    if (!judge_end(&trial->run, err))
         return false;
     if (trial->request.work == SELFTEST_WRAP)
         return backend->counter_read(trial->request.counter.slot, trial->cpu, trial->counts, err);

@@ -1,9 +1,10 @@
-/* What the monitor is told about the machine. */
+#include "kernel/facts.h"
+
 #include "boot/boot.h"
 #include "kernel/clock.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/task.h"
 
 #define NOTE_HEADER_BYTES 16 /* three words and "GNU" */
 
@@ -76,8 +77,8 @@ void machine_show_monitor(void)
             show(boot.modules[i].start, boot.modules[i].end - boot.modules[i].start);
 }
 
-int64_t machine_describe(uint64_t address)
+const struct abi_machine *machine_description(void)
 {
     machine.memory_bytes = memory_free_bytes();
-    return put(address, &machine, sizeof machine);
+    return &machine;
 }
