@@ -1,7 +1,6 @@
 /* The table of system calls. A task's call that has no entry here goes up to the monitor. */
 #include <asm/unistd.h>
 
-#include "kernel/endpoint.h"
 #include "kernel/job.h"
 #include "kernel/linux/files.h"
 #include "kernel/linux/mmap.h"
@@ -9,6 +8,7 @@
 #include "kernel/linux/time.h"
 #include "kernel/machine_calls.h"
 #include "kernel/pmu/counter_calls.h"
+#include "kernel/pmu/endpoint.h"
 #include "kernel/pmu/registers.h"
 #include "kernel/pmu/unwind.h"
 #include "kernel/scheduler.h"

@@ -1,7 +1,7 @@
 #include "kernel/job.h"
 
-#include "kernel/endpoint.h"
 #include "kernel/pmu/counter_calls.h"
+#include "kernel/pmu/endpoint.h"
 #include "kernel/scheduler.h"
 #include "kernel/turns.h"
 #include "kernel/upcall.h"

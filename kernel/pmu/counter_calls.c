@@ -1,7 +1,7 @@
 /* A task's calls act on its own thread, and the monitor's on every thread of the job. */
 #include "kernel/pmu/counter_calls.h"
 
-#include "kernel/endpoint.h"
+#include "kernel/pmu/endpoint.h"
 #include "kernel/pmu/thread_counters.h"
 #include "kernel/syscall.h"
 

@@ -1,7 +1,7 @@
 #include "kernel/pmu/lane.h"
 
 #include "kernel/cpu.h"
-#include "kernel/endpoint.h"
+#include "kernel/pmu/endpoint.h"
 #include "kernel/task.h"
 
 #define LONGEST_PERIOD BIT(31)

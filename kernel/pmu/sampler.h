@@ -1,8 +1,8 @@
 /* Turns an interrupt into a record. Nothing here may fault: an IRET would unblock NMIs. */
 #pragma once
 
-#include "kernel/endpoint.h"
 #include "kernel/pmu/counters.h"
+#include "kernel/pmu/endpoint.h"
 
 /* Records a sample at `ip`, with the stack of `interrupted`; or counts it as lost if the counter's
  * ring is full. Only a stream keeps the detail, which is whole words. */

@@ -1,6 +1,6 @@
 #include "kernel/pmu/thread_counters.h"
 
-#include "kernel/endpoint.h"
+#include "kernel/pmu/endpoint.h"
 #include "kernel/task.h"
 
 bool counter_fits(const struct abi_counter *config, const struct cpu *own, const struct cpu *other)

@@ -1,4 +1,4 @@
-#include "kernel/endpoint.h"
+#include "kernel/pmu/endpoint.h"
 
 #include "kernel/cpu.h"
 #include "kernel/pmu/counter_calls.h"
