@@ -37,7 +37,7 @@ test-slow: ## run the tests that need minutes or large packages
 # `make lint FILES='a.c b.sh'` checks only those.
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c %.h %.cc,$(FILES))
-LAYERED_FILES = $(filter lib/% host/% user/monitor/%,$(C_FILES))
+LAYERED_FILES = $(filter kernel/% lib/% host/% user/monitor/%,$(C_FILES))
 SHELL_FILES = $(filter %.sh %.bash %.bats .ci/run,$(FILES))
 
 # A part whose files need other flags sets TIDY_FLAGS for tidy/DIRECTORY/%.

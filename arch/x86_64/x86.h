@@ -74,15 +74,13 @@ static inline void port_out32(uint16_t port, uint32_t value)
     __asm__ volatile("outl %0, %1" : : "a"(value), "Nd"(port));
 }
 
-/* firmware.c: takes the memory that UEFI firmware gave up, if we were started that way. */
-
 /* serial.c: chooses the console's port, once ACPI's tables are known. */
 void serial_find(void);
 
 /* identify.c: fills this CPU's info, and states the machine's facts. */
 void identify_cpu(void);
 
-/* smp.c: sets a starting CPU's TSC by CPU 0's, if they differ. */
+/* smp.c: sets a starting CPU's TSC by CPU 0's if they differ, and keeps it running. */
 void smp_settle_cpu(void);
 
 /* traps.c: loads the descriptor tables. */
