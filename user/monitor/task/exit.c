@@ -1,10 +1,14 @@
 #include "user/monitor/task/exit.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 
 #include "lib/job/options.h"
+#include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/linux/calls.h"
+#include "user/monitor/task/opcodes.h"
 
 /* value * times / over, without overflow on the way. */
 static json_t *scaled(uint64_t value, uint64_t times, uint64_t over)
@@ -24,6 +28,18 @@ void task_add_activity(json_t *fields, const struct abi_activity *activity)
 static bool ended_well(const struct abi_run *run)
 {
     return run->state < ABI_EXITED || (run->state == ABI_EXITED && !run->code);
+}
+
+static void blame_extension(const struct abi_run *run, struct error *story)
+{
+    uint8_t code[OPCODE_BYTES];
+    const char *extension =
+        call_read(run->ip, code, sizeof code) == 0 ? opcode_extension(monitor.arch, code) : NULL;
+    if (extension)
+        fail(story,
+             "%s; this instruction is %s, which the target lacks: build the program without it, "
+             "and with no -march=native",
+             story->text, extension);
 }
 
 /* Returns `how`, and adds the keys that go with it. `story` continues the task's name. */
@@ -68,6 +84,8 @@ static const char *explain(const struct task *task, json_t *fields, struct error
     if (!strcmp(cause, "stack overflow") &&
         command_option(task->job->command, program_options.stack.name))
         fail(story, "%s (--stack gives it more)", story->text);
+    if (run->code == SIGILL && !backend->host)
+        blame_extension(run, story);
     return "faulted";
 }
 
