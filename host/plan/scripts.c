@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "host/os/tool.h"
 #include "host/plan/plan.h"
 #include "lib/base/text.h"
 #include "lib/job/options.h"
@@ -50,6 +51,22 @@ static bool add_interpreter(GStrvBuilder *words, struct job *job, char *line, st
     return true;
 }
 
+/* pyenv, rbenv, asdf and their like put a script on the PATH that only asks them what to exec. */
+static char *behind_shim(const char *script)
+{
+    g_autofree char *text = NULL, *name = g_path_get_basename(script), *found = NULL;
+    g_autoptr(GRegex) regex =
+        g_regex_new("^exec \"?([^\" ]+)\"? exec ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!strstr(script, "/shims/") || !g_file_get_contents(script, &text, NULL, NULL) ||
+        !g_regex_match(regex, text, 0, &match))
+        return NULL;
+    g_autofree char *manager = g_match_info_fetch(match, 1);
+    const struct tool which = {.argv = (const char *[]){manager, "which", name, NULL},
+                               .output = &found};
+    return tool_run(&which, &(struct error){""}) ? g_strdup(g_strchomp(found)) : NULL;
+}
+
 static bool unwrap(struct job *job, const char *script, char *line, struct error *err)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -76,8 +93,13 @@ bool scripts_unwrap(struct job *job, struct error *err)
             break;
         if (depth == MAX_DEPTH)
             return fail(err, "cannot run %s: its interpreters are scripts without end", script);
-        if (!unwrap(job, script, line, err))
+        char *program = behind_shim(script);
+        if (program) {
+            free(job->operands[0]);
+            job->operands[0] = program;
+        } else if (!unwrap(job, script, line, err)) {
             return false;
+        }
     }
     return true;
 }
