@@ -31,11 +31,16 @@ static int compare_paths(const void *a, const void *b, void *unused)
     return strcmp(a, b);
 }
 
+GTree *file_paths_new(GDestroyNotify free_value)
+{
+    return g_tree_new_full(compare_paths, NULL, g_free, free_value);
+}
+
 struct file_server *file_server_new(const struct plan *plan)
 {
     struct file_server *server = g_new0(struct file_server, 1);
     server->plan = plan;
-    server->given = g_tree_new_full(compare_paths, NULL, g_free, NULL);
+    server->given = file_paths_new(NULL);
     return server;
 }
 

@@ -26,3 +26,6 @@ void file_reply_clear(struct file_reply *reply);
 
 /* Prints the files that it has given out, after a sentence that begins with `who`. */
 void file_server_tell(const struct file_server *server, const char *who);
+
+/* A sorted map from paths, which it frees. */
+GTree *file_paths_new(GDestroyNotify free_value);

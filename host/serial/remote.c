@@ -1,13 +1,16 @@
 #include "host/serial/remote.h"
 
+#include <errno.h>
 #include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "host/plan/command.h"
 #include "host/serial/pack.h"
 #include "host/serial/request.h"
 #include "host/serial/upload.h"
 #include "lib/base/alloc.h"
+#include "lib/files/protocol.h"
 #include "lib/job/options.h"
 #include "lib/log/log.h"
 
@@ -49,15 +52,34 @@ static bool suits(const json_t *hello, const struct boot *boot, struct error *er
                 arch ? arch : "unknown");
 }
 
-static bool prepare(struct line *line, const struct boot *boot, struct error *err)
+static bool prepare(struct uploader *uploader, struct error *err)
 {
-    g_autofree char *reply = request_ask(line, request_new(REQUEST_HELLO, NULL, NULL), NULL, err);
-    if (!reply)
-        return false;
-    json_t *hello = json_loads(reply, 0, NULL);
-    bool ok = suits(hello, boot, err) && upload_files(line, boot, hello, err);
-    json_decref(hello);
-    return ok;
+    GBytes *hello = request_new(REQUEST_HELLO, (const char *[]){SERVICE_HAS_FILES, NULL}, NULL);
+    g_autofree char *reply = request_ask(uploader->line, hello, NULL, err);
+    uploader->hello = reply ? json_loads(reply, 0, NULL) : NULL;
+    return reply && suits(uploader->hello, uploader->boot, err) && upload_plan(uploader, err);
+}
+
+/* A file goes as an upload, so that the machine has it for later runs too. */
+static bool answer(struct uploader *uploader, const char *request, size_t size, struct error *err)
+{
+    struct capture *capture = uploader->line->capture;
+    struct file_reply reply =
+        file_server_answer(capture_files(capture), capture_job(capture), request, size);
+    if (!reply.error && *request == FILE_READ) {
+        g_autofree char *path = g_strconcat(FILE_PREFIX, request + FILE_TEXT_AT, NULL);
+        if (!upload_file(uploader, &(struct plan_file){path, reply.bytes, false}, err)) {
+            complain("cannot send %s: %s", request + FILE_TEXT_AT, err->text);
+            reply.error = EIO;
+        }
+        g_bytes_unref(reply.bytes);
+        reply.bytes = g_bytes_new(NULL, 0);
+    }
+    g_autofree char *error = g_strdup_printf("%d", reply.error);
+    g_autoptr(GBytes) packed = pack_difference(reply.bytes, NULL);
+    g_autoptr(GBytes) message = request_new(REQUEST_ANSWER, (const char *[]){error, NULL}, packed);
+    file_reply_clear(&reply);
+    return line_send(uploader->line, message, NULL, err);
 }
 
 static bool take_log(z_stream *stream, GBytes *message, struct capture *capture, struct error *err)
@@ -80,8 +102,10 @@ static bool take_log(z_stream *stream, GBytes *message, struct capture *capture,
     return true;
 }
 
-static bool run_jobs(struct line *line, const struct boot *boot, struct error *err)
+static bool run_jobs(struct uploader *uploader, struct error *err)
 {
+    struct line *line = uploader->line;
+    const struct boot *boot = uploader->boot;
     g_autoptr(GBytes) jobs = plan_job_text(boot->plan, boot->first_job);
     g_autoptr(GBytes) packed = pack_difference(jobs, NULL);
     g_autoptr(GBytes) request = request_new(REQUEST_RUN, NULL, packed);
@@ -90,7 +114,11 @@ static bool run_jobs(struct line *line, const struct boot *boot, struct error *e
               line_send(line, request, "jobs", err);
     while (ok && !capture_ended(line->capture)) {
         g_autoptr(GBytes) message = line_receive(line, true, err);
-        ok = message && take_log(&stream, message, line->capture, err);
+        size_t size = 0;
+        const char *bytes = message ? g_bytes_get_data(message, &size) : NULL;
+        ok = size && *bytes == MESSAGE_ASK
+                 ? answer(uploader, bytes + 1, size - 1, err)
+                 : message && take_log(&stream, message, line->capture, err);
     }
     inflateEnd(&stream);
     return ok;
@@ -101,7 +129,10 @@ bool remote_run(int fd, const char *name, const struct boot *boot, struct captur
 {
     struct line line;
     line_open(&line, fd, name, remote_baud(boot), capture);
-    bool ok = line_connect(&line, err) && prepare(&line, boot, err) && run_jobs(&line, boot, err);
+    struct uploader uploader = {.line = &line, .boot = boot};
+    bool ok = line_connect(&line, err) && prepare(&uploader, err) && run_jobs(&uploader, err);
+    json_decref(uploader.hello);
+    file_server_tell(capture_files(capture), "the machine got");
     line_close(&line);
     return ok;
 }

@@ -7,24 +7,17 @@
 #include "host/os/input.h"
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
+#include "host/plan/surroundings.h"
 #include "host/serial/pack.h"
 #include "host/serial/request.h"
 #include "lib/log/log.h"
 
 /* What may stay on the machine besides the plan's files. */
 #define SPARE_FILES        32
+#define SPARE_FETCHED      128
 #define SPARE_MEMORY_SHARE 8
 /* A smaller executable has no libc to share with another. */
 #define LIBC_BYTES (64 << 10)
-
-struct uploader {
-    struct line *line;
-    const struct boot *boot;
-    const json_t *hello;
-    json_t *files;      /* those on the machine, oldest first */
-    GHashTable *wanted; /* path_of() -> the plan's file that goes there */
-    size_t sent;
-};
 
 /* A file, and the smallest form of it so far. */
 struct parcel {
@@ -41,15 +34,23 @@ static const char *path_of(const struct plan_file *file)
     return path;
 }
 
-static bool make_room(struct uploader *uploader, struct error *err)
+static json_t *files_of(const struct uploader *uploader)
 {
-    uint64_t count = 0, bytes = 0;
-    for (size_t i = json_array_size(uploader->files); i--;) {
-        const json_t *file = json_array_get(uploader->files, i);
-        if (g_hash_table_contains(uploader->wanted, log_get_text(file, "path")))
+    return json_object_get(uploader->hello, "files");
+}
+
+/* `wanted` has the plan's files by path_of(). */
+static bool make_room(struct uploader *uploader, GHashTable *wanted, struct error *err)
+{
+    uint64_t named = 0, fetched = 0, bytes = 0;
+    for (size_t i = json_array_size(files_of(uploader)); i--;) {
+        const json_t *file = json_array_get(files_of(uploader), i);
+        const char *path = log_get_text(file, "path");
+        if (g_hash_table_contains(wanted, path))
             continue;
         bytes += log_get_count(file, "size");
-        if (++count <= SPARE_FILES &&
+        if ((g_str_has_prefix(path, FILE_PREFIX) ? ++fetched <= SPARE_FETCHED
+                                                 : ++named <= SPARE_FILES) &&
             bytes <= log_get_count(uploader->hello, "memory_bytes") / SPARE_MEMORY_SHARE)
             continue;
         g_autofree char *position = g_strdup_printf("%zu", i);
@@ -57,7 +58,7 @@ static bool make_room(struct uploader *uploader, struct error *err)
         g_autofree char *reply = request_ask(uploader->line, request, NULL, err);
         if (!reply)
             return false;
-        json_array_remove(uploader->files, i);
+        json_array_remove(files_of(uploader), i);
     }
     return true;
 }
@@ -103,7 +104,7 @@ static const char *closest(const struct uploader *uploader, const struct plan_fi
     int best_score = 1;
     size_t i;
     const json_t *file;
-    json_array_foreach (uploader->files, i, file) {
+    json_array_foreach (files_of(uploader), i, file) {
         g_autofree char *its_name = g_path_get_basename(log_get_text(file, "path"));
         int score = !strcmp(log_get_text(file, "digest"), digest)          ? 4
                     : !strcmp(log_get_text(file, "path"), path_of(wanted)) ? 3
@@ -141,12 +142,12 @@ static size_t index_of(const json_t *files, const char *path)
     return i;
 }
 
-static bool upload_file(struct uploader *uploader, const struct plan_file *file, struct error *err)
+bool upload_file(struct uploader *uploader, const struct plan_file *file, struct error *err)
 {
     g_autoptr(GBytes) data = pack_strip(file);
     g_autofree char *digest = pack_digest(data);
-    size_t index = index_of(uploader->files, path_of(file)), size = g_bytes_get_size(data);
-    if (!strcmp(log_get_text(json_array_get(uploader->files, index), "digest"), digest))
+    size_t index = index_of(files_of(uploader), path_of(file)), size = g_bytes_get_size(data);
+    if (!strcmp(log_get_text(json_array_get(files_of(uploader), index), "digest"), digest))
         return true;
 
     /* The machine holds the earlier file, two forms of the difference, and the result at once. */
@@ -159,33 +160,42 @@ static bool upload_file(struct uploader *uploader, const struct plan_file *file,
     if (!reply)
         return false;
     pack_remember(digest, data);
-    json_array_remove(uploader->files, index);
-    json_array_append_new(uploader->files, json_pack("{sosssI}", "path", log_string(path_of(file)),
-                                                     "digest", digest, "size", (json_int_t)size));
+    json_array_remove(files_of(uploader), index);
+    json_array_append_new(files_of(uploader),
+                          json_pack("{sosssI}", "path", log_string(path_of(file)), "digest", digest,
+                                    "size", (json_int_t)size));
     uploader->sent++;
     return true;
 }
 
-bool upload_files(struct line *line, const struct boot *boot, json_t *hello, struct error *err)
+/* It is no file of the user's, and so is not counted. */
+static bool upload_surroundings(struct uploader uploader, struct error *err)
 {
+    g_autofree char *path = g_strdup(SURROUNDINGS_FILE);
+    g_autoptr(GBytes) data = surroundings_of(uploader.boot->plan, REACH_ELSEWHERE);
+    return !data || upload_file(&uploader, &(struct plan_file){path, data, false}, err);
+}
+
+bool upload_plan(struct uploader *uploader, struct error *err)
+{
+    const GPtrArray *files = uploader->boot->plan->files;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < boot->plan->files->len; i++) {
-        struct plan_file *file = boot->plan->files->pdata[i];
+    for (size_t i = 0; i < files->len; i++) {
+        struct plan_file *file = files->pdata[i];
         if (!file->executable || !g_hash_table_contains(wanted, path_of(file)))
             g_hash_table_insert(wanted, (char *)path_of(file), file);
     }
-    struct uploader uploader = {line, boot, hello, json_object_get(hello, "files"), wanted, 0};
-    if (!make_room(&uploader, err))
+    if (!make_room(uploader, wanted, err))
         return false;
-    for (size_t i = 0; i < boot->plan->files->len; i++) {
-        const struct plan_file *file = boot->plan->files->pdata[i];
-        if (g_hash_table_lookup(wanted, path_of(file)) == file &&
-            !upload_file(&uploader, file, err))
+    for (size_t i = 0; i < files->len; i++) {
+        const struct plan_file *file = files->pdata[i];
+        if (g_hash_table_lookup(wanted, path_of(file)) == file && !upload_file(uploader, file, err))
             return fail_within(err, "cannot send %s", file->path);
     }
-    if (uploader.sent)
-        complain("sent %zu file%s in %" PRIu64 " bytes, with %" PRIu64 " retr%s", uploader.sent,
-                 uploader.sent == 1 ? "" : "s", line->written, line->link.retries,
+    const struct line *line = uploader->line;
+    if (uploader->sent)
+        complain("sent %zu file%s in %" PRIu64 " bytes, with %" PRIu64 " retr%s", uploader->sent,
+                 uploader->sent == 1 ? "" : "s", line->written, line->link.retries,
                  line->link.retries == 1 ? "y" : "ies");
-    return true;
+    return upload_surroundings(*uploader, err);
 }

@@ -6,5 +6,14 @@
 #include "host/serial/line.h"
 #include "host/session/target.h"
 
-/* `hello` is the reply to REQUEST_HELLO. Its list of files follows what is done. */
-bool upload_files(struct line *line, const struct boot *boot, json_t *hello, struct error *err);
+struct uploader {
+    struct line *line;
+    const struct boot *boot;
+    json_t *hello; /* the reply to REQUEST_HELLO; its list of files follows what is done */
+    size_t sent;
+};
+
+bool upload_plan(struct uploader *uploader, struct error *err);
+
+/* Sends nothing if the machine has it already. */
+bool upload_file(struct uploader *uploader, const struct plan_file *file, struct error *err);

@@ -10,6 +10,7 @@
 #include "lib/serial/link.h"
 #include "lib/serial/service.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/serve/asking.h"
 #include "user/monitor/serve/port.h"
 #include "user/monitor/serve/uploads.h"
 #include "user/monitor/task/task.h"
@@ -19,7 +20,9 @@ struct request {
     const char *at, *end;
 };
 
-static bool tool_runs_jobs;
+static bool tool_runs_jobs, tool_has_files;
+
+static void serve(const char *message, size_t size);
 
 static const char *next_text(struct request *request)
 {
@@ -35,8 +38,9 @@ static char *unpack_rest(const struct request *request, const char *base, size_t
     return uploads_unpack(base, request->at, (size_t)(request->end - request->at), size, err);
 }
 
-static char *hello(void)
+static char *hello(struct request *request)
 {
+    tool_has_files = !strcmp(next_text(request), SERVICE_HAS_FILES);
     json_t *facts = json_pack("{sisssI}", "version", SERVICE_VERSION, "arch", monitor.arch,
                               "memory_bytes", (json_int_t)monitor.machine.memory_bytes);
     uploads_describe(facts);
@@ -78,10 +82,12 @@ static void run_lines(char *jobs, FILE *log)
     const bool text = monitor.text;
     monitor.text = false;
     tool_runs_jobs = true;
+    source_use(tool_has_files ? asking_source(serve) : NULL);
     monitor_open_log(log);
     for (const char *line; port_in_session() && (line = strsep(&jobs, "\n"));)
         monitor_run_jobs(line, strlen(line));
     monitor_close_log();
+    source_use(NULL);
     tool_runs_jobs = false;
     monitor.text = text;
 }
@@ -113,14 +119,14 @@ static const struct task_hooks observer = {.drain = stop_if_abandoned};
 
 TASK_OBSERVER(observer);
 
-static char *reply_to(const char *message, size_t size)
+static void serve(const char *message, size_t size)
 {
     struct request request = {message + (size > 0), message + size};
     struct error err;
     char *text = NULL;
     bool ok = true;
     if (*message == REQUEST_HELLO)
-        text = hello();
+        text = hello(&request);
     else if (*message == REQUEST_PUT)
         ok = put(&request, &err);
     else if (*message == REQUEST_FORGET)
@@ -133,16 +139,15 @@ static char *reply_to(const char *message, size_t size)
     char *reply = ok ? xasprintf("%c%s", REPLY_GOOD, text ? text : "")
                      : xasprintf("%c%s", REPLY_ERROR, err.text);
     free(text);
-    return reply;
+    port_send(reply, strlen(reply));
+    free(reply);
 }
 
 void requests_serve(void)
 {
     size_t size;
     for (char *message; (message = port_receive(&size));) {
-        char *reply = reply_to(message, size);
+        serve(message, size);
         free(message);
-        port_send(reply, strlen(reply));
-        free(reply);
     }
 }

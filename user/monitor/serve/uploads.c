@@ -7,6 +7,8 @@
 #include <zstd.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
+#include "lib/files/protocol.h"
 #include "lib/log/log.h"
 #include "lib/serial/moves.h"
 #include "lib/serial/service.h"
@@ -53,7 +55,8 @@ void uploads_describe(json_t *hello)
 void uploads_list(FILE *out)
 {
     for (const struct upload *file = uploads; file; file = file->next)
-        log_text(&(struct log_writer){.out = out}, "%10zu  %s", file->size, file->path);
+        if (!text_begins(file->path, FILE_PREFIX))
+            log_text(&(struct log_writer){.out = out}, "%10zu  %s", file->size, file->path);
     if (!uploads)
         fputs("The tool has sent no files yet.\n", out);
 }
