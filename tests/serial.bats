@@ -69,6 +69,15 @@ END
     same "$(tr -d '%-{\n' <tty.sent | wc -c)" 0
 }
 
+@test "a task gets the file that it opens and no other, and --keep brings one back" {
+    boot 0
+    printf 0123456789 >given && echo private >beside
+    run -0 --separate-stderr baremeter exec --target serial:tty --keep scratch "$(program linux_calls.c)"
+    holds "$output" 0x23456789
+    holds "$stderr" "the machine got 1 file that the jobs open:"$'\n'"        10  $(pwd -P)/given"
+    same "$(<scratch) $(<given)" "data 0123456789"
+}
+
 @test "a person can type help and jobs, with corrections, and the capture is a log" {
     boot 0
     cat tty >screen 3>&- &
@@ -166,7 +175,7 @@ END
     plug 0 sh -c 'echo "login: "; exec sleep 60'
     run -1 baremeter stat --target serial:tty --silence 1 builtin:spin
     holds "$output" "found no serving machine on tty"
-    same "$(tr -d % <tty.sent)" ""
+    [[ $(<tty.sent) =~ ^(%%%%)+$ ]]
 
     cat >menu <<'END'
 #!/bin/sh
@@ -177,7 +186,7 @@ END
     chmod +x menu
     run -1 baremeter stat --target cmd:./menu --silence 3 builtin:spin
     holds "$output" "Booting in 5s"
-    (($(wc -c <keys) < 16)) # of 24, had it gone on knocking
+    [[ $(<keys) =~ ^(%%%%){1,3}$ ]] # six, had it gone on knocking
 }
 
 @test "a wrong line is refused with the cause" {

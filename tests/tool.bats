@@ -21,16 +21,18 @@ start_endless() {
 }
 
 @test "a program that cannot run here is refused with the remedy" {
-    echo 'int main(void) { return 0; }' >plain.c
-    x86_64-linux-gnu-gcc plain.c -o dynamic
-    refused -static record ./dynamic
     cp /bin/busybox riscv
     printf '\xf3' | dd of=riscv bs=1 seek=18 conv=notrunc status=none
     refused x86_64 record ./riscv
     head -c 5000 /bin/busybox >short
     refused cut record ./short
-    printf '#!/bin/sh\n' >script
-    refused script record ./script
+    printf '#!/absent/sh\n' >script
+    refused "/absent/sh: No such file" record ./script
+    printf '#!./script\n' >script
+    refused "scripts without end" record ./script
+    echo 'print(1)' >script
+    refused "begins with #!" record ./script
+    refused "--root takes a directory" exec --root script /bin/busybox
     refused "No such file" record ./absent
     echo 'int main(void) { return nothing; }' >broken.c
     refused "broken.c:1" record broken.c
@@ -115,11 +117,11 @@ start_endless() {
     refused "options follow the command" --target qemu stat /bin/busybox
 }
 
-@test "a program that fails without a file of its arguments is pointed to --file" {
+@test "with --hermetic, a program that fails without a file of its arguments is pointed to --file" {
     echo text >input
-    run -1 baremeter stat -r 2 /bin/busybox cat input
+    run -1 baremeter stat --hermetic -r 2 /bin/busybox cat input
     same "$(grep -c 'try --file input' <<<"$output")" 1
-    run -1 baremeter exec --file input /bin/busybox grep absent input
+    run -1 baremeter exec --hermetic --file input /bin/busybox grep absent input
     [[ $output != *--file* ]]
 }
 

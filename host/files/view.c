@@ -79,7 +79,7 @@ struct file_view *file_view_new(const struct plan *plan, const struct job *job)
 {
     struct file_view *view = g_new(struct file_view, 1);
     *view = (struct file_view){
-        .root = plan_root(plan),
+        .root = surroundings_root(plan),
         .log = real_place(job_text(plan->options, &boot_options.output, "baremeter.log")),
         .hermetic = job_has(job, &program_options.hermetic),
         .granted = g_ptr_array_new_with_free_func(g_free),

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "host/os/input.h"
-#include "host/os/system.h"
 #include "host/plan/command.h"
 #include "host/plan/event_files.h"
 #include "host/plan/paths.h"
@@ -86,15 +85,6 @@ const char *plan_arch(struct plan *plan)
     return plan->arch;
 }
 
-char *plan_root(const struct plan *plan)
-{
-    g_autofree char *own = system_arch();
-    g_autofree char *debian = g_strdup_printf("/usr/%s-linux-gnu", plan->arch ? plan->arch : own);
-    const bool foreign = plan->arch && !g_str_equal(plan->arch, own);
-    const char *root = job_text(plan->options, &boot_options.root, foreign ? debian : NULL);
-    return root ? realpath(root, NULL) : NULL;
-}
-
 /* A shell's <(...) names a pipe of ours, which only we can read. */
 static bool add_piped_operands(struct job *job, struct error *err)
 {
@@ -117,6 +107,7 @@ static bool add_named_file(struct plan *plan, const struct setting *setting, str
 bool plan_add_job(struct plan *plan, struct job *job, struct error *err)
 {
     struct plan_job entry = {.job = job};
+    g_strlcpy(entry.place, plan->place, sizeof entry.place);
     g_array_append_val(plan->jobs, entry);
 
     const bool runs_program = job->command->flags & COMMAND_PROGRAM && job->operand_count;

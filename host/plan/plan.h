@@ -13,6 +13,7 @@ struct plan_file {
 
 struct plan_job {
     struct job *job;
+    char place[256];  /* "FILE:LINE" in its job file, or empty */
     double silence_s; /* the target is hung if this job prints nothing for so long; 0 for never */
 };
 
@@ -73,9 +74,6 @@ const char *plan_compile(struct plan *plan, const char *source, const char *cons
 
 /* Where the program is that a job names: here, or else on the PATH. The caller frees it. */
 char *plan_find_program(const char *name);
-
-/* --root, or Debian's place for the libraries of another architecture; or NULL. Free it. */
-char *plan_root(const struct plan *plan);
 
 /* The boot's two modules: a newc cpio archive, and a job file of the jobs from `first` on. */
 GBytes *plan_archive(const struct plan *plan);

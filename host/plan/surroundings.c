@@ -6,6 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "host/os/system.h"
+#include "lib/job/options.h"
+
 #define DAY_S 86400
 
 G_GNUC_PRINTF(3, 4) static void add(GString *list, enum surrounding kind, const char *format, ...)
@@ -17,11 +20,20 @@ G_GNUC_PRINTF(3, 4) static void add(GString *list, enum surrounding kind, const 
     g_string_append_c(list, '\0');
 }
 
+char *surroundings_root(const struct plan *plan)
+{
+    g_autofree char *own = system_arch();
+    g_autofree char *debian = g_strdup_printf("/usr/%s-linux-gnu", plan->arch ? plan->arch : own);
+    const bool foreign = plan->arch && !g_str_equal(plan->arch, own);
+    const char *root = job_text(plan->options, &boot_options.root, foreign ? debian : NULL);
+    return root ? realpath(root, NULL) : NULL;
+}
+
 void surroundings_add_program(struct plan *plan, const char *name, const char *place)
 {
     g_autofree char *real =
         g_file_test(place, G_FILE_TEST_IS_REGULAR) ? realpath(place, NULL) : NULL;
-    g_autofree char *root = plan_root(plan);
+    g_autofree char *root = surroundings_root(plan);
     if (!real)
         return;
     const bool in_root = root && g_str_has_prefix(real, root) && real[strlen(root)] == '/';

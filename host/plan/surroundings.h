@@ -4,6 +4,9 @@
 #include "host/plan/plan.h"
 #include "lib/files/surroundings.h"
 
+/* --root, or Debian's place for the libraries of another architecture; or NULL. Free it. */
+char *surroundings_root(const struct plan *plan);
+
 /* Notes a program and where it really is, or a directory that --file names. */
 void surroundings_add_program(struct plan *plan, const char *name, const char *place);
 void surroundings_add_tree(struct plan *plan, const char *path);

@@ -2,6 +2,7 @@
 
 #include "host/files/recording.h"
 #include "host/plan/command.h"
+#include "host/plan/surroundings.h"
 #include "host/session/target.h"
 #include "lib/base/executable.h"
 #include "lib/job/options.h"
@@ -71,7 +72,7 @@ static bool rehearse(struct plan *plan, const struct plan *trial, struct error *
 
 static struct job *trial_options(struct plan *plan, struct error *err)
 {
-    g_autofree char *root = plan_root(plan);
+    g_autofree char *root = surroundings_root(plan);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "exec", "--arch", plan_arch(plan), root ? "--root" : NULL,
                             root, NULL);

@@ -3,6 +3,7 @@
 #include "host/os/signals.h"
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
+#include "host/session/gather.h"
 #include "host/session/target.h"
 #include "host/symbols/cache.h"
 #include "lib/job/options.h"
@@ -35,6 +36,10 @@ enum status session_run(struct plan *plan, struct error *err)
     if (!target ||
         !log_file_init(&file, job_text(plan->options, &boot_options.output, "baremeter.log"), err))
         return STATUS_REFUSED;
+    if (target->hostless && !session_gather(plan, err)) {
+        log_file_close(&file, &(struct error){""});
+        return STATUS_REFUSED;
+    }
 
     /* Without this, reports show the kernel's addresses and say why. */
     g_autofree char *kernel = product_path("%s/kernel.elf", boot.arch);

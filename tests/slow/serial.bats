@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The serial service behind firmware and GRUB, and on Arm. The tool starts while the machine boots.
+# shellcheck disable=SC2154 # run sets $stderr, and measure sets $sent
 
 load ../helpers
 load ../usb/helpers
@@ -36,4 +37,19 @@ from_stick() {
     switch_on "${STICK[@]}" "${BARE[@]}"
     await_screen "serve needs a serial port"
     switch_off
+}
+
+@test "a dynamic program gets the files that it opens, once, and no secret of the shell's" {
+    boot 0
+    mkdir tree && echo one >tree/file && echo two >beside
+    measure env TOKEN=secret baremeter exec --target serial:tty --keep copy cp -r tree copy
+    same "$(<copy/file)" one
+    holds "$stderr" "$(pwd -P)/tree/file"
+    [[ $stderr != *beside* ]]
+    ((sent > 500000))
+    echo three >tree/file
+    echo 'exec cat tree/file -; exec printenv LC_ALL TOKEN' >my.jobs
+    TOKEN=secret LC_ALL=C run -1 --separate-stderr baremeter run --target serial:tty my.jobs <<<piped
+    same "$(xargs <<<"$output")" "three piped C"
+    (($(stat -c %s tty.sent) < sent + 100000))
 }

@@ -133,6 +133,9 @@ void made_up_sys(struct inode *directory)
     _Static_assert(ABI_MAX_CPUS == 256, "kernel_max is one less");
     if (!made_up_is_empty(directory))
         return;
+    static const struct made_up_file pmu[] = {{"bus/event_source/devices/cpu/type", NULL, "4\n"},
+                                              {0}};
+    made_up_add(directory, pmu, 0);
     struct inode *cpus = made_up_directory(
         made_up_directory(made_up_directory(directory, "devices", NULL), "system", NULL), "cpu",
         NULL);
@@ -188,6 +191,8 @@ void made_up_proc(struct inode *directory)
         {"filesystems", NULL, "nodev\ttmpfs\n"},
         {"sys/kernel/ostype", NULL, "Linux\n"},
         {"sys/kernel/osrelease", NULL, MADE_UP_RELEASE "\n"},
+        {"sys/kernel/perf_event_paranoid", NULL, "1\n"},
+        {"sys/kernel/nmi_watchdog", NULL, "0\n"},
         {"sys/kernel/randomize_va_space", NULL, "0\n"},
         {0},
     };

@@ -110,11 +110,12 @@ LINUX_CALL(openat)
     const uint32_t mode = call->arg[3] & 07777;
     const bool only_new = flags & O_CREAT && flags & O_EXCL;
     struct place place;
-    const int status = opened_walk(call->arg[0], call->arg[1],
-                                   flags & O_NOFOLLOW || only_new ? 0 : PATH_FOLLOW, &place);
+    const unsigned how =
+        (flags & O_NOFOLLOW || only_new ? 0 : PATH_FOLLOW) | (flags & O_CREAT ? PATH_PARENT : 0);
+    const int status = opened_walk(call->arg[0], call->arg[1], how, &place);
     if (status != 0)
         return status;
-    if (flags & O_CREAT && place.slash)
+    if (flags & O_CREAT && place.slash && file_is_name(place.name))
         return -EISDIR;
     if (!place.inode)
         return flags & O_CREAT ? names_make(&place, S_IFREG | mode, NULL) ?: add(place.inode, flags)

@@ -98,12 +98,14 @@ static int may_move(const struct place *from, const struct place *to, unsigned f
     if (from->directory->status.device != to->directory->status.device)
         return -EXDEV;
     if (!file_is_name(from->name) || !file_is_name(to->name))
-        return -EBUSY;
+        return file_is_name(from->name) && flags & RENAME_NOREPLACE ? -EEXIST : -EBUSY;
     if (!from->inode || (exchange && !to->inode))
         return -ENOENT;
     if (to->inode && flags & RENAME_NOREPLACE)
         return -EEXIST;
     if (!is_directory(from->inode) && (from->slash || (to->slash && !exchange)))
+        return -ENOTDIR;
+    if (exchange && to->slash && !is_directory(to->inode))
         return -ENOTDIR;
     if (tree_is_within(to->directory, from->inode))
         return -EINVAL;

@@ -48,8 +48,8 @@ static int walk(const char *path, unsigned flags, struct place *place, char **sp
         const struct inode *link = place->inode;
         if (!link && *path && flags & PATH_MAKE)
             place->inode = tree_add(place->directory, place->name, S_IFDIR | 0777);
-        if (!link || !is_link(link) ||
-            !(*path || flags & PATH_FOLLOW || (place->slash && !(flags & PATH_PARENT))))
+        const bool follows = *path || (place->slash ? !(flags & PATH_PARENT) : flags & PATH_FOLLOW);
+        if (!link || !is_link(link) || !follows)
             continue;
         if (++links > MAX_LINKS)
             return -ELOOP;

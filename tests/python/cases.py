@@ -1,0 +1,33 @@
+"""Runs one module of CPython's tests, and prints each case's outcome and name."""
+import importlib
+import os
+import sys
+import tempfile
+import unittest
+from test import support
+
+# The suite's own switches, which it has for WebAssembly.
+support.has_fork_support = support.has_subprocess_support = support.has_socket_support = False
+support.use_resources = []
+report = os.fdopen(os.dup(1), "w", buffering=1)
+
+
+class Result(unittest.TestResult):
+    def addSuccess(self, test):
+        print("pass", test.id(), file=report)
+
+    def addFailure(self, test, error):
+        print("fail", test.id(), repr(error[1])[:200], file=report)
+
+    addError = addFailure
+
+    def addSubTest(self, test, subtest, error):
+        if error:
+            self.addFailure(test, error)
+
+
+sys.stdout = sys.stderr = open(os.devnull, "w")
+with tempfile.TemporaryDirectory() as directory:
+    os.chdir(directory)
+    module = importlib.import_module("test.test_" + sys.argv[1])
+    unittest.defaultTestLoader.loadTestsFromModule(module).run(Result())
