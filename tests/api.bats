@@ -162,3 +162,10 @@ END
     grep -E '^[0-9]{6} instructions \(source: emulated\)$' <<<"$output"
     grep -E '^sample at 0x[0-9a-f]+ in counters$' <<<"$output"
 }
+
+@test "api: a count from the emulator's models is printed and logged as simulated" {
+    run -0 api intel rounds instructions:u,branch-misses:u
+    grep -E '^ +77  instructions:u$' <<<"$output"
+    grep -E '^ +-?[0-9]+  branch-misses:u  # simulated$' <<<"$output"
+    same "$(records result '.values[].source' | xargs)" "emulated simulated timer"
+}

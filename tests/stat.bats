@@ -125,7 +125,7 @@ repeat() {
         --metric busy=task-clock/duration_time "$(program four_loops.S -nostdlib)"
     holds "$output" "$(records result '.values[-1].value'),ns,duration_time,"
     same "$(records exit .how)" exited
-    same "$(records result '.values[2].value > 1')" true
+    same "$(records result '.values | map(.value) | .[2] * .[0] / .[1] * 1000 | round')" 1000
 }
 
 @test "stat: a small metric keeps its digits, and no name becomes a formula" {
@@ -215,4 +215,43 @@ other	$(((INSTRUCTIONS - BRANCHES) * 2 + 1)).000000	0	emulated"
         "true
 $(records result '.values[1].value')"
     grep -E '^ +0\.[0-9]{9},[0-9]+,,page-faults,' <<<"$output"
+}
+
+@test "stat: intervals add up to the total, in the table and in JSON" {
+    run -0 baremeter stat --target emulator -I 1 -e instructions:u "$LOOP"
+    same "$(records interval '.values[0].value' | jq -s add)" $INSTRUCTIONS
+    same "$(records interval '.ns / 1e6 | floor' | head -n 2 | xargs)" "1 2"
+    same "$(grep -cE '^ +0\.00[0-9]{7} +[0-9,]+ +instructions:u$' <<<"$output")" \
+        "$(records interval .ns | wc -l)"
+    [[ $output != *"Performance counter stats"* ]]
+    run -0 baremeter stat --target emulator -I 2 -j -e branches:u "$LOOP"
+    same "$(grep '^{' <<<"$output" | jq -s '.[0].interval * 1000 | floor')" 2
+    run -2 baremeter stat -I 1 -r 2 "$LOOP"
+}
+
+@test "stat: each sleep is a context switch, and each move a migration" {
+    cat >nap.c <<'END'
+#define _GNU_SOURCE
+#include <sched.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    unsigned long second_cpu = 2;
+    for (int i = 0; argc == 1 && i < 5; i++)
+        usleep(1000);
+    return argc > 1 && sched_setaffinity(0, sizeof second_cpu, (cpu_set_t *)&second_cpu);
+}
+END
+    baremeter run --target emulator --cpus 2 - <<<'stat -e cs,migrations nap.c; stat -e migrations nap.c move'
+    same "$(records result '.values[:-1][] | "\(.value) \(.source)"' | xargs)" "5 kernel 0 kernel 1 kernel"
+}
+
+@test "stat: -d adds the caches and the cost, and all that rests on a model says so" {
+    run -0 baremeter stat --target emulator -d -e instructions --metric 'each=cost/instructions' \
+        --metric 'twice=instructions*2' "$LOOP"
+    same "$(records result '.values[:8][] | "\(.name)=\(.source)"' | xargs)" \
+        "instructions=emulated $(printf '%s=simulated ' L1-dcache-load{s,-misses} LLC-load{s,-misses} cost each)twice=emulated"
+    grep -E '^ +[0-9,]+ +cost +# simulated$' <<<"$output"
+    run -0 baremeter stat --target emulator -x, -e branch-misses,branches "$LOOP"
+    holds "$output" "simulated by the emulator's models: branch-misses"$'\n'
 }

@@ -30,7 +30,7 @@ static bool usable(const struct boot *boot, struct error *why)
 static bool run(const struct boot *boot, struct capture *capture, struct error *err)
 {
     g_autofree char *monitor = product_path("%s/monitor.elf", boot->arch);
-    g_autoptr(GBytes) archive = plan_archive(boot->plan);
+    g_autoptr(GBytes) archive = plan_local_archive(boot->plan);
     g_autoptr(GBytes) jobs = plan_job_text(boot->plan, boot->first_job);
     struct process process = {
         .argv = (const char *[]){monitor, boot->keys, PROCESS_FILE(0), PROCESS_FILE(1), NULL},

@@ -62,6 +62,12 @@ struct event {
     bool implied;       /* from the default set: the user did not name it */
 };
 
+/* The slots that it takes up when it is started in `slot`. */
+static inline uint64_t event_slots_at(const struct event *event, uint32_t slot)
+{
+    return (event->wide ? UINT64_C(3) : 1) << slot;
+}
+
 /* Starts zeroed. */
 struct event_list {
     struct event *events;
@@ -125,6 +131,7 @@ bool events_add_bits(struct event_catalog *catalog, const struct event_bits *bit
 __attribute__((format(printf, 2, 3))) void event_refuse(struct event *event, const char *format,
                                                         ...);
 
+void event_clear(struct event *event);
 void event_list_free(struct event_list *list);
 
 /* Counters that run together. counters[i] is ready for ABI_COUNTER_START, and counts events[i]. */

@@ -61,7 +61,6 @@ typedef void event_visitor(void *context, const struct event_entry *entry);
 /* event.c */
 void event_finish(const struct event_catalog *catalog, struct event *event);
 bool event_list_add(struct event_list *list, struct event *event, struct error *err);
-void event_clear(struct event *event);
 const char *event_unit(const struct abi_cpu *cpu); /* Linux's name for this type of core */
 char *event_key(const char *name);                 /* in lower case, with dots for colons */
 

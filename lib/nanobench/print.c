@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "lib/commands/nanobench.h"
+#include "lib/events/events.h"
 #include "lib/log/log.h"
 #include "lib/nanobench/nanobench.h"
 
@@ -117,6 +118,8 @@ json_t *nanobench_remarks(const json_t *result)
     json_array_foreach (values, i, value) {
         const char *reason = log_find_text(value, "unsupported"),
                    *name = log_find_text(value, "name");
+        if (!strcmp(log_get_text(value, "source"), EVENT_SIMULATED))
+            reason = "simulated by the emulator's models";
         if (reason && !json_object_get(reasons, reason))
             json_object_set_new(reasons, reason, json_array());
         if (reason && name)

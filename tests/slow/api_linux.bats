@@ -3,10 +3,10 @@
 
 load ../helpers
 
-# on_linux PART: runs the script on standard input there.
+# on_linux PART [FILE...]: runs the script on standard input there.
 on_linux() {
     cat >script
-    "$ROOT/tests/conformance/linux.sh" "$1" script "$(program api.c)"
+    "$ROOT/tests/conformance/linux.sh" "$1" script "$(program api.c)" "${@:2}"
 }
 
 # The threads share one CPU. The overrun has 1,002 periods. The last runs are without privilege, and
@@ -72,7 +72,36 @@ exact 1000 1000"
 }
 
 # CPU 1 is an efficient core, where Linux leaves a performance core's event idle.
-@test "api on Linux: an event that did not run has no count" {
-    CPUS=2 run -0 on_linux intel-hybrid <<<'./api moved instructions:u'
+@test "api on Linux: each type of core counts, and an event that did not run has no count" {
+    CPUS=2 run -0 on_linux intel-hybrid <<'END'
+taskset 2 ./api exact instructions:u
+taskset 3 ./api moved instructions:u
+END
+    same "${lines[0]}" "exact 1000 1000"
     holds "$output" "<not supported>  instructions:u  # Linux did not count it all the time"
+}
+
+# The loop has 2,000,008 instructions.
+@test "the monitor on Linux: stat and record count, and what Linux throttles is lost" {
+    (cd "$BUILD/conformance" && cpio --quiet -o -H newc <<<loop) >archive
+    run -0 on_linux intel "$BUILD/x86_64/monitor.elf" archive "$(program perf_events.c)" <<'END'
+./monitor.elf 'stat -x, -e instructions:u,ref-cycles:u,branches:u loop' archive >counts
+sysctl -qw kernel.perf_event_max_sample_rate=1000
+./monitor.elf 'record -e instructions:u -c 20000 loop' archive >samples
+./api overrun 20000
+./perf_events | sed 's/^/self: /'
+mkdir /etc && echo 'user:x:1:1::/:/bin/sh' >/etc/passwd && chmod 755 / /files
+sysctl -qw kernel.perf_event_paranoid=2
+su user -c "./monitor.elf 'stat -e instructions,cs loop' archive" >unprivileged
+grep -ah '^{"seq"' counts samples unprivileged
+END
+    echo "$output" >baremeter.log
+    same "$(records result '.values[:2][] | "\(.name) \(.value // .unsupported)"')" \
+        "instructions:u 2000008
+ref-cycles:u 2000008
+instructions:u 2000008
+cs Linux does not allow perf_event_open: see kernel.perf_event_paranoid"
+    same "$(records sampled '"\(.taken + .lost) \(.overflows) \(.lost > 0)"')" "100 100 true"
+    same "$(awk '/^taken/ { print $2 + $4 }' <<<"$output")" 1002
+    same "$(sed -n 's/^self: //p' <<<"$output")" "$(<"$ROOT/tests/programs/perf_events.txt")"
 }

@@ -126,6 +126,8 @@ void linux_describe(struct abi_machine *machine)
     *machine = (struct abi_machine){
         .tick_hz = measure_tick_hz(),
         .memory_bytes = strtoull(look_up("/proc/meminfo", "MemAvailable"), NULL, 10) << 10,
+        .text_start = UINT64_C(1) << 63, /* so that its samples are the kernel's, if nameless */
+        .text_end = UINT64_MAX,
         .cpu_count = allowed_count,
         .facts = {(uintptr_t)facts.bytes, facts.size},
     };

@@ -90,7 +90,7 @@ void plan_start(struct counter_plan *plan, size_t round, uint64_t *free_slots)
             count_user_only(event);
         if (!counter->counts)
             event_refuse(event, EVENT_NOT_MODELLED);
-        *free_slots &= ~((event->wide ? UINT64_C(3) : 1) << counter->slot);
+        *free_slots &= ~event_slots_at(event, counter->slot);
     }
 }
 
