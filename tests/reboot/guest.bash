@@ -3,6 +3,8 @@
 # shellcheck disable=SC2054
 
 GUEST=$BATS_FILE_TMPDIR
+# Under TCG these take seconds of each boot.
+NEEDLESS=ftrace_check_for_weak_functions,tracer_init_tracefs,trace_eval_init,init_kprobe_trace,jent_mod_init
 export XDG_CONFIG_HOME=$GUEST/config
 
 make_disk() {
@@ -14,7 +16,7 @@ make_disk() {
     cp "$GUEST/id.pub" "$GUEST/root/authorized_keys"
     cp -r "$debian"/{EFI,vmlinuz} "$GUEST/esp/"
     (cd "$GUEST/root" && cat "$debian/root.cpio" && find . | cpio --quiet -o -H newc -R 0:0) >"$GUEST/esp/initrd"
-    printf '%s\n' 'linux /vmlinuz console=ttyS0 quiet mitigations=off nmi_watchdog=0 cryptomgr.notests' \
+    printf '%s\n' 'linux /vmlinuz console=ttyS0 quiet mitigations=off nmi_watchdog=0 cryptomgr.notests nokaslr lpj=4000000 '"initcall_blacklist=$NEEDLESS" \
         'initrd /initrd' boot >"$GUEST/esp/EFI/debian/grub.cfg"
     truncate -s 200M "$GUEST/disk"
     echo 'start=2048, size=400000, type=uefi' | sfdisk -q --label gpt "$GUEST/disk"
@@ -103,5 +105,5 @@ on_guest() {
 
 # All that a run must leave as it found it.
 state() {
-    guest 'efibootmgr -v | grep -v ^BootCurrent; find /boot/efi/EFI; find /boot/efi/EFI -type f | xargs cksum'
+    guest 'efibootmgr -v | grep -v ^BootCurrent; find /boot/efi/EFI; find /boot/efi/EFI -type f | xargs md5sum'
 }

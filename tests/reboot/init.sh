@@ -6,7 +6,7 @@ export PATH=/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
-mkdir /dev/pts /root
+mkdir -p /dev/pts /root
 mount -t devpts devpts /dev/pts
 while read -r module; do insmod "/modules/$module"; done </modules/order
 mount -t efivarfs efivarfs /sys/firmware/efi/efivars
