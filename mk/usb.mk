@@ -3,7 +3,7 @@
 # Debian builds GRUB for PCs only on amd64.
 USB_PACKAGES := mtools xorriso grub-common \
 	$(if $(filter x86_64,$(shell uname -m)),grub-pc-bin grub-efi-amd64-bin)
-TEST_PACKAGES += $(USB_PACKAGES)
+TEST_PACKAGES += $(USB_PACKAGES) cpio
 SLOW_TEST_PACKAGES += dosfstools ovmf ipxe-qemu qemu-efi-aarch64 bochs bochs-term bochsbios vgabios python3-labgrid
 UNIT_SOURCES += drivers/aml.c
 

@@ -56,3 +56,15 @@ pmu=off record -n 1 builtin:spin" -smp 1 </dev/null
     run timeout 100 baremeter list --target emulator:amd,smi=2 cycles
     same "$(records log .source)" emulated
 }
+
+@test "a task's memory is on the NUMA node of its CPU, which the log names" {
+    cp "$(program physical.c)" physical
+    cpio --quiet -o -H newc <<<physical >files.cpio
+    # shellcheck disable=SC2054
+    boot "end=reboot exec --ring 0 physical; exec --ring 0 --cpu 3 physical" -initrd files.cpio \
+        -m 512 -smp 4,sockets=2 -object memory-backend-ram,id=low,size=256M -object memory-backend-ram,id=high,size=256M \
+        -numa node,memdev=high,cpus=2-3 -numa node,memdev=low,cpus=0-1 </dev/null
+    same "$(records log '[.cpus[].node] | @csv')" 1,1,0,0
+    same "$(records log '.machine.node_bytes | map_values(. / 1048576 | round) | tojson')" '{"0":256,"1":256}'
+    same "$(baremeter report --format output | awk '{ print int($1 / 256) }' | xargs)" "1 0"
+}

@@ -44,7 +44,8 @@ FILE *outlets_open(void)
 
 static void restart_deadline(uint64_t seconds)
 {
-    (void)seconds;
+    if (deadline_s && backend->deadline)
+        backend->deadline(seconds);
 }
 
 void outlets_begin_job(uint64_t job, uint64_t jobs, const char *line)
