@@ -82,7 +82,7 @@ port() {
         printf '%s\n' selftest "$1 builtin:spin" >my.jobs
         run -2 baremeter image my.jobs -o usb.img
         holds "$output" "$2"
-        holds "$output" "job 2"
+        holds "$output" "my.jobs:2"
         [[ ! -e usb.img ]]
     }
     refused "stat -e cpu/event=0xc0,nonsense=1/" nonsense

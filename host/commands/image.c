@@ -6,6 +6,7 @@
 #include "host/os/input.h"
 #include "host/plan/command.h"
 #include "host/plan/paths.h"
+#include "host/session/gather.h"
 #include "lib/job/options.h"
 
 #define DEFAULT_WAIT_S 5
@@ -182,7 +183,8 @@ static enum status run(struct job *job, struct error *err)
     struct plan *plan = !key || signer ? plan_new(job, err) : NULL;
     enum status status = STATUS_REFUSED;
     if (plan && plan_add_job_file(plan, job->operands[0], err) && check_plan(plan, err))
-        status = write_plan(plan, signer, err) ? STATUS_GOOD : STATUS_FAILED;
+        status = session_gather(plan, err) && write_plan(plan, signer, err) ? STATUS_GOOD
+                                                                            : STATUS_FAILED;
     plan_free(plan);
     signer_free(signer);
     return status;

@@ -51,7 +51,7 @@ bool image_check_jobs(const struct plan *plan, struct error *err)
     for (size_t i = 0; i < plan->jobs->len; i++) {
         const struct plan_job *entry = &g_array_index(plan->jobs, struct plan_job, i);
         if (!job_check_events(entry->job, plan->arch, err))
-            return fail_within(err, "job %zu, %s", i + 1, entry->job->line);
+            return *entry->place && fail_within(err, "%s", entry->place);
     }
     return true;
 }
