@@ -90,7 +90,7 @@ next_lane:
     mov x0, value
     sub x1, x1, #1
     bl counter_hardware_write
-2:  ldr x0, [lane, #LANE_STACKS]
+2:  ldr x0, [lane, #LANE_CACHE]
     cbnz x0, add_callers
 served:
     cbnz pending, next_lane

@@ -2,6 +2,7 @@
 
 #include "kernel/cpu.h"
 #include "kernel/pmu/endpoint.h"
+#include "kernel/pmu/unwind.h"
 #include "kernel/task.h"
 
 #define LONGEST_PERIOD BIT(31)
@@ -15,8 +16,9 @@ _Static_assert(offsetof(struct lane, taken) == LANE_TAKEN && sizeof(struct lane)
 static bool lend(const struct counter *counter, const struct thread *thread, struct lane *lane)
 {
     const struct ring *const ring = counter->ring;
-    if (!ring || !ring->parks || (ring->stacks && !ring->stream) || !ring_knows(ring, thread) ||
-        counter->config.flags & ABI_COUNT_DETAILS ||
+    const struct unwind_cache *const cache = ring && ring->stacks ? unwind_cache(ring->cpu) : NULL;
+    if (!ring || !ring->parks || (ring->stacks && !(ring->stream && cache)) ||
+        !ring_knows(ring, thread) || counter->config.flags & ABI_COUNT_DETAILS ||
         counter->least + counter->spread > LONGEST_PERIOD)
         return false;
     /* The long path writes the record that wraps the ring, or that wakes the monitor. */
@@ -25,7 +27,7 @@ static bool lend(const struct counter *counter, const struct thread *thread, str
     const uint64_t quiet =
         ring->stream ? before_wake : min(before_wake, -ring->head & (ring->capacity - 1));
     *lane = (struct lane){
-        .stacks = ring->stacks,
+        .cache = cache,
         .first = next,
         .cursor = next,
         .limit = next + quiet * ring->record_bytes,

@@ -17,7 +17,8 @@ struct lane {
     uint64_t periods;                   /* the sum of those drawn */
     uint64_t taken;                     /* may stay 0 while no record has a stack */
     uint64_t reader, writer, high, bit; /* the architecture's, which reach the counter */
-    uint64_t stacks, first;
+    const struct unwind_cache *cache;   /* NULL unless records have stacks */
+    uint64_t first;
 };
 
 /* Fills a lane for each sampling counter, in order. Returns how many: 0 unless all can be lent. */

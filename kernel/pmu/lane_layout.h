@@ -1,6 +1,7 @@
-/* Offsets in struct lane, for assembly. */
+/* What the short overflow paths, which are assembly, know of the kernel. */
 #pragma once
 
+/* In struct lane. */
 #define LANE_CURSOR  0
 #define LANE_LIMIT   8
 #define LANE_TAG     16
@@ -13,7 +14,7 @@
 #define LANE_WRITER  72
 #define LANE_HIGH    80
 #define LANE_BIT     88
-#define LANE_STACKS  96
+#define LANE_CACHE   96
 #define LANE_BYTES   112
 
 #define MOST_LANES 8
@@ -25,3 +26,13 @@
 #define RECORD_CALLERS 12
 #define RECORD_REST    16
 #define MOST_CALLERS   4096
+
+/* In struct unwind_cache, and its struct cached_rule. */
+#define CACHED_RULES   4096
+#define CACHE_REGION   0x20000
+#define CACHE_ENTRIES  0x20008
+#define CACHED_RET     12
+#define CACHED_FP      16
+#define CACHED_KIND    22
+#define KIND_FP        1
+#define KIND_OUTERMOST 8

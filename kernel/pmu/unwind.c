@@ -3,8 +3,6 @@
 #include "kernel/cpu.h"
 #include "kernel/syscall.h"
 
-#define CACHED_RULES 4096
-#define NEEDS_SPARE  (-1)
 #define NOT_CODE     (ABI_UNWIND_UNKNOWN + 1) /* one more kind of rule */
 #define LINK_FROM_PC 16                       /* in a signal frame of Arm's */
 
@@ -14,38 +12,42 @@ struct table {
     struct abi_unwind_row rows[];
 };
 
-/* A rule is sought by a key: a return address, or 1 more than an interrupted one. */
-struct cached {
-    _Alignas(32) uint64_t key; /* inverted unless the rule is ABI_UNWIND_SP, the quick case */
-    struct abi_unwind_rule rule;
-};
+_Static_assert(offsetof(struct cached_rule, rule.ret) == CACHED_RET &&
+                   offsetof(struct cached_rule, rule.fp) == CACHED_FP &&
+                   offsetof(struct cached_rule, rule.kind) == CACHED_KIND &&
+                   offsetof(struct unwind_cache, region) == CACHE_REGION &&
+                   ABI_UNWIND_FP == KIND_FP && ABI_UNWIND_OUTERMOST == KIND_OUTERMOST,
+               "the assembly knows these");
 
 static struct table *newest;
-static struct cached (*caches)[CACHED_RULES]; /* for each CPU */
+static struct unwind_cache *caches;
 static bool caches_empty;
 
 static uint64_t table_bytes(uint64_t rows)
 {
-    return align_up(sizeof(struct table) + rows * sizeof(struct abi_unwind_row), PAGE_BYTES);
+    return sizeof(struct table) + rows * sizeof(struct abi_unwind_row);
 }
 
 static void *take(uint64_t size)
 {
-    const uint64_t frame = memory_take(size, PAGE_BYTES);
+    const uint64_t frame = memory_take(align_up(size, PAGE_BYTES), PAGE_BYTES);
     return frame ? physical(frame) : NULL;
 }
 
 static void give(const void *block, uint64_t size)
 {
-    memory_give((uint64_t)block - DIRECT_MAP, size);
+    memory_give((uint64_t)block - DIRECT_MAP, align_up(size, PAGE_BYTES));
 }
 
 bool unwind_prepare(void)
 {
     caches = caches ?: take(cpu_count * sizeof *caches);
-    if (caches && !SWAP(caches_empty, true))
-        for (uint64_t i = 0; i < (uint64_t)cpu_count * CACHED_RULES; i++)
-            caches[i / CACHED_RULES][i % CACHED_RULES].key = 4 * (i ^ 1); /* another entry's */
+    for (uint32_t cpu = 0; caches && !caches_empty && cpu < cpu_count; cpu++) {
+        caches[cpu].region = UINT64_MAX;
+        for (uint64_t i = 0; i < CACHED_RULES; i++)
+            caches[cpu].rules[i].key = 4 * (i ^ 1); /* another entry's */
+    }
+    caches_empty = caches;
     return caches;
 }
 
@@ -86,94 +88,75 @@ static struct abi_unwind_rule find_rule(uint64_t address)
         return (struct abi_unwind_rule){
             .kind = space_peek(&job.space, address, MAP_READ | MAP_EXECUTE) ? ABI_UNWIND_GUESS
                                                                             : NOT_CODE};
-    const struct abi_unwind_row *row = table->rows;
-    for (uint64_t left = table->count; left > 1; left -= left / 2)
-        if (row[left / 2].start <= address - table->start)
-            row += left / 2;
+    const struct abi_unwind_row *row = table->rows, *const last = row + table->count - 1;
+    const uint64_t offset = address - table->start;
+#pragma GCC unroll 16
+    for (uint64_t step = ABI_UNWIND_MOST_ROWS / 2; step; step /= 2)
+        if (row + step <= last && row[step].start <= offset)
+            row += step;
     return row->rule;
 }
 
-static __attribute__((noinline)) void fill(struct cached *cached, uint64_t key)
+struct unwind_cache *unwind_cache(uint32_t cpu)
+{
+    return caches ? &caches[cpu] : NULL;
+}
+
+__attribute__((noinline)) void unwind_fill(struct cached_rule *cached, uint64_t key)
 {
     cached->rule = find_rule(key - 1);
     cached->key = cached->rule.kind == ABI_UNWIND_SP ? key : ~key;
     caches_empty = false;
 }
 
-static __attribute__((noinline)) const char *readable_page(uint64_t address)
+static __attribute__((noinline)) const char *readable_page(struct unwind_cache *cache,
+                                                           uint64_t page)
 {
-    return address % 8 ? NULL : space_peek(&job.space, align_down(address, PAGE_BYTES), MAP_READ);
+    const char *const bytes = space_peek(&job.space, page, MAP_READ);
+    if (bytes && page / level_bytes(1) != cache->region) {
+        unsigned level;
+        cache->entries = space_entry(&job.space, align_down(page, level_bytes(1)), &level);
+        cache->region = level ? UINT64_MAX : page / level_bytes(1);
+    }
+    return bytes;
 }
 
 struct walk {
     const struct unwind_start *from;
-    struct cached *cache;
-    bool spare_too; /* few stacks need that register, so a first try goes without */
+    struct unwind_cache *cache;
     uint64_t key, sp;
     uint64_t fp_at, spare_at; /* where each is saved; 0 while it is in its register */
+    uint64_t link;
+    const uint64_t *link_for; /* the frame that was interrupted, and so has that register still */
     uint64_t page;            /* of the stack, read last */
     const char *bytes;
 };
 
-/* What cannot be read is 0, which is no address of code or of a stack. */
-static ALWAYS_INLINE uint64_t load(struct walk *walk, uint64_t address)
-{
-    if (UNLIKELY(address - walk->page > PAGE_BYTES - 8)) {
-        const char *const bytes = readable_page(address);
-        if (!bytes)
-            return 0;
-        walk->page = align_down(address, PAGE_BYTES);
-        walk->bytes = bytes;
-    }
-    return *(const uint64_t *)(walk->bytes + (address - walk->page));
-}
-
-static ALWAYS_INLINE struct cached *cached_for(const struct walk *walk)
-{
-    return &walk->cache[walk->key / 4 % CACHED_RULES];
-}
-
 static ALWAYS_INLINE const struct abi_unwind_rule *rule_for(const struct walk *walk)
 {
-    struct cached *const cached = cached_for(walk);
-    if (cached->key != ~walk->key && cached->key != walk->key)
-        fill(cached, walk->key);
+    struct cached_rule *const cached = &walk->cache->rules[walk->key / 4 % CACHED_RULES];
+    if (cached->key != walk->key && cached->key != ~walk->key)
+        unwind_fill(cached, walk->key);
     return &cached->rule;
 }
 
-static ALWAYS_INLINE uint64_t frame_pointer(struct walk *walk)
+/* What cannot be read is 0, which is no address of code or of a stack. */
+static ALWAYS_INLINE uint64_t load(struct walk *walk, uint64_t address)
 {
-    return walk->fp_at ? load(walk, walk->fp_at) : walk->from->fp;
+    if (UNLIKELY(!walk->bytes || address - walk->page > PAGE_BYTES - 8)) {
+        walk->page = align_down(address, PAGE_BYTES);
+        walk->bytes = address % 8 ? NULL : readable_page(walk->cache, walk->page);
+    }
+    return walk->bytes ? *(const uint64_t *)(walk->bytes + (address - walk->page)) : 0;
 }
 
-/* Pointer authentication signs a return address in the bits above the task's. */
-static ALWAYS_INLINE void step(struct walk *walk, const struct abi_unwind_rule *rule, uint64_t base)
-{
-    const uint64_t at = base + rule->ret;
-    walk->sp = base + rule->sp;
-    if (rule->fp)
-        walk->fp_at = at + (uint64_t)rule->fp;
-    if (walk->spare_too && rule->spare)
-        walk->spare_at = at + (uint64_t)rule->spare;
-    walk->key = load(walk, at) % USER_END;
-}
-
-/* Arm keeps its frame record at the low end of a frame, so only the next rule can find SP. */
-static ALWAYS_INLINE void guess(struct walk *walk, uint64_t fp)
-{
-    step(walk, &(const struct abi_unwind_rule){.sp = 16, .ret = 8, .fp = -8}, fp);
-    const struct abi_unwind_rule *const next = rule_for(walk);
-    if (next->chained)
-        walk->sp = frame_pointer(walk) - next->ret - (uint64_t)next->fp;
-}
-
-static ALWAYS_INLINE uint64_t base_of(struct walk *walk, const struct abi_unwind_rule *rule)
+static uint64_t base_of(struct walk *walk, const struct abi_unwind_rule *rule)
 {
     switch (rule->kind) {
     case ABI_UNWIND_FP:
     case ABI_UNWIND_REALIGNED:
     case ABI_UNWIND_GUESS:
-        return frame_pointer(walk);
+        return walk->fp_at ? load(walk, walk->fp_at) : walk->from->fp;
     case ABI_UNWIND_SPARE:
         return walk->spare_at ? load(walk, walk->spare_at) : walk->from->spare;
     case ABI_UNWIND_INDIRECT:
@@ -183,73 +166,62 @@ static ALWAYS_INLINE uint64_t base_of(struct walk *walk, const struct abi_unwind
     }
 }
 
-/* As unwind(), with `last` for the mark of a cut; or NEEDS_SPARE. */
-static ALWAYS_INLINE int64_t walk_from(const struct unwind_start *from, uint64_t *const first,
-                                       const uint64_t *last, bool spare_too)
+/* Pointer authentication signs a return address in the bits above the task's. */
+static ALWAYS_INLINE void step(struct walk *walk, const struct abi_unwind_rule *rule, uint64_t base)
+{
+    const uint64_t at = base + rule->ret;
+    walk->sp = base + rule->sp;
+    walk->fp_at = rule->fp ? at + (uint64_t)rule->fp : walk->fp_at;
+    walk->spare_at = rule->spare ? at + (uint64_t)rule->spare : walk->spare_at;
+    walk->key = (rule->kind == ABI_UNWIND_LINK ? walk->link : load(walk, at)) % USER_END;
+}
+
+/* Follows any rule to the caller, whose key is to be put at `out`. */
+static void follow(struct walk *walk, const struct abi_unwind_rule *rule, uint64_t base,
+                   const uint64_t *out)
+{
+    static const struct abi_unwind_rule guessed = {.sp = 16, .ret = 8, .fp = -8};
+    const uint8_t kind = rule->kind;
+    step(walk, kind == ABI_UNWIND_GUESS ? &guessed : rule, base);
+    if (kind == ABI_UNWIND_REALIGNED || kind == ABI_UNWIND_SIGNAL)
+        walk->sp = load(walk, base + (uint64_t)rule->load);
+    if (kind == ABI_UNWIND_SIGNAL) {
+        walk->key++;
+        walk->link = load(walk, base + rule->ret - LINK_FROM_PC);
+        walk->link_for = out + 1;
+    }
+    /* Arm keeps its frame record at the low end of a frame, so only the next rule can find SP. */
+    if (kind == ABI_UNWIND_GUESS && (rule = rule_for(walk))->chained)
+        walk->sp = load(walk, walk->fp_at) - rule->ret - (uint64_t)rule->fp;
+}
+
+uint64_t unwind(const struct unwind_start *from, uint64_t *const callers, uint64_t room)
 {
     struct walk walk = {from,
-                        caches[this_cpu()->index],
-                        spare_too,
+                        unwind_cache(this_cpu()->index),
                         from->ip + 1,
                         from->sp,
-                        .page = align_down(from->sp, PAGE_BYTES),
-                        .bytes = readable_page(from->sp)};
-    uint64_t *out = first, link = from->link;
-    const uint64_t *link_for = first; /* only an interrupted function has it in the register */
-    for (; walk.bytes && out < last; *out++ = walk.key) {
-        const struct cached *const cached = cached_for(&walk);
-        if (!UNLIKELY(cached->key != walk.key)) {
-            step(&walk, &cached->rule, walk.sp);
+                        .link = from->link,
+                        .link_for = callers};
+    uint64_t *out = callers;
+    for (; walk.cache && out != callers + room - 1; *out++ = walk.key) {
+        const struct abi_unwind_rule *const rule = rule_for(&walk);
+        if (rule->kind == ABI_UNWIND_SP) {
+            step(&walk, rule, walk.sp);
             continue;
         }
-        const struct abi_unwind_rule *const rule = rule_for(&walk);
-        const uint8_t kind = rule->kind;
-        if (kind == ABI_UNWIND_OUTERMOST)
-            return out - first;
-        if (kind == ABI_UNWIND_SPARE && !spare_too)
-            return NEEDS_SPARE;
         const uint64_t base = base_of(&walk, rule);
-        if (kind == ABI_UNWIND_GUESS && !base && out > first)
-            return out - first; /* the psABIs end a chain so */
-        if (kind >= ABI_UNWIND_UNKNOWN || base < walk.sp ||
-            (kind == ABI_UNWIND_LINK && out != link_for)) {
-            out -= kind == NOT_CODE && out > first;
+        /* The psABIs end a chain of frame pointers with 0. */
+        if (rule->kind == ABI_UNWIND_OUTERMOST ||
+            (rule->kind == ABI_UNWIND_GUESS && !base && out != callers))
+            return (uint64_t)(out - callers);
+        if (rule->kind >= ABI_UNWIND_UNKNOWN || base < walk.sp ||
+            (rule->kind == ABI_UNWIND_LINK && out != walk.link_for)) {
+            out -= rule->kind == NOT_CODE && out != callers;
             break;
         }
-        if (kind == ABI_UNWIND_GUESS) {
-            guess(&walk, base);
-        } else if (kind == ABI_UNWIND_LINK) {
-            walk.sp += rule->sp;
-            walk.key = link % USER_END;
-        } else {
-            step(&walk, rule, base);
-        }
-        if (kind == ABI_UNWIND_REALIGNED)
-            walk.sp = load(&walk, base + (uint64_t)rule->load);
-        if (kind == ABI_UNWIND_SIGNAL) {
-            walk.sp = load(&walk, base + (uint64_t)rule->load);
-            link = load(&walk, base + rule->ret - LINK_FROM_PC);
-            link_for = out + 1;
-            walk.key++;
-        }
+        follow(&walk, rule, base, out);
     }
     *out = 0;
-    return out + 1 - first;
-}
-
-static __attribute__((noinline)) int64_t walk_again(const struct unwind_start *from, uint64_t *out,
-                                                    const uint64_t *last)
-{
-    return walk_from(from, out, last, true);
-}
-
-uint64_t unwind(const struct unwind_start *from, uint64_t *out, uint64_t room)
-{
-    if (UNLIKELY(!caches)) {
-        *out = 0;
-        return 1;
-    }
-    const int64_t count = walk_from(from, out, out + room - 1, false);
-    return (uint64_t)(UNLIKELY(count == NEEDS_SPARE) ? walk_again(from, out, out + room - 1)
-                                                     : count);
+    return (uint64_t)(out + 1 - callers);
 }

@@ -4,17 +4,36 @@
 #include <stdbool.h>
 
 #include "abi.h"
+#include "kernel/pmu/lane_layout.h"
+
+/* A rule is sought by a key: a return address, or 1 more than an interrupted one. */
+struct cached_rule {
+    _Alignas(32) uint64_t key; /* inverted unless the rule is ABI_UNWIND_SP, the quick case */
+    struct abi_unwind_rule rule;
+};
+
+/* Each CPU's. A short overflow path may follow it too. */
+struct unwind_cache {
+    struct cached_rule rules[CACHED_RULES]; /* by key / 4 */
+    /* The page table of the latest stack, and its number in the space. Tables outlast their pages.
+     */
+    uint64_t region;
+    const uint64_t *entries;
+};
 
 /* The registers that a walk starts from. */
 struct unwind_start {
     uint64_t ip, sp, fp, spare, link;
 };
 
-/* Until this or a table, every stack is cut at once. False if there is no memory. */
+/* Until this or a table, there are no caches, and every stack is cut. False if memory is short. */
 bool unwind_prepare(void);
 int64_t unwind_add_table(uint64_t table_address);
 void unwind_drop_tables(void);
 
+struct unwind_cache *unwind_cache(uint32_t cpu);
+void unwind_fill(struct cached_rule *cached, uint64_t key);
+
 /* Writes return addresses, then a 0 if the stack is cut. Returns how many in all, `room` at most.
  */
-uint64_t unwind(const struct unwind_start *from, uint64_t *out, uint64_t room);
+uint64_t unwind(const struct unwind_start *from, uint64_t *callers, uint64_t room);

@@ -33,10 +33,10 @@ void arch_shortcut_begin(struct cpu *cpu)
         !(shortcut->lane_count = lanes_lend(cpu, shortcut->lanes)))
         return;
 
-    const bool stacks = shortcut->lanes->stacks;
+    const bool stacks = shortcut->lanes->cache;
     struct lane *lane = shortcut->lanes;
     FOR_EACH_BIT (slot, set->sampling) {
-        if (lane->stacks != stacks)
+        if (lane->cache != shortcut->lanes->cache)
             return;
         lane->writer = pmu->counter_msr[slot];
         lane->high = set->slot[slot].mask >> 32;

@@ -47,21 +47,18 @@
 
 /* Adds the callers to the lane's record, and moves the cursor past it. */
 .macro add_callers
-    save %rsi, %rdi, %r8, %r9, %r10, %r11, $0, %rbx, %rbp, FRAME_RSP, FRAME_RIP
-    mov %rsp, %rdi /* the last five are a struct unwind_start */
-    mov LANE(CURSOR), %rsi
-    add $RECORD_REST, %rsi
-    mov $MOST_CALLERS, %edx
-    cld
-    call unwind
+    save %rsi, %rdi, %r8, %r9, %r10, %r11
+    mov LANE(CACHE), %rcx
+    mov LANE(CURSOR), %rdi
+    mov FRAME_RSP, %rsi
+    call unwind_quickly
     mov LANE(CURSOR), %rcx
     mov %ax, RECORD_CALLERS(%rcx)
     add %ax, RECORD_WORDS(%rcx)
     lea RECORD_REST(%rcx, %rax, 8), %rcx
     mov %rcx, LANE(CURSOR)
-    add $5 * 8, %rsp
     restore %r11, %r10, %r9, %r8, %rdi, %rsi
-    .set saved, saved - 11 * 8
+    .set saved, saved - 6 * 8
 .endm
 
 /* Before its overflow a counter is negative. If it is the only one, the NMI is a stray. */

@@ -151,6 +151,9 @@ static struct abi_unwind_rule rule_of(const struct rule_reader *reader, const st
                                    .kind = (uint8_t)kind};
     if (!locate(state, &state->spare, ret, &rule.spare))
         rule.spare = 0;
+    /* Where calls push the return address, the short path takes it to end the frame. */
+    if (machine->link == NONE && kind <= ABI_UNWIND_FP && sp != ret + sizeof(uint64_t))
+        kind = ABI_UNWIND_UNKNOWN;
     if (kind == ABI_UNWIND_UNKNOWN || sp > INT32_MAX || ret > INT32_MAX ||
         !locate(state, &state->fp, ret, &rule.fp))
         return (struct abi_unwind_rule){.kind = ABI_UNWIND_UNKNOWN};
