@@ -16,7 +16,7 @@
 #define ARM_RESOLVER_BYTES 32
 #define ARM_RESOLVER_PUSH  "\xf0\x7b\xbf\xa9"
 
-#define TRAMPOLINE_BYTES 8
+#define TRAMPOLINE_BYTES 12 /* with the place after its system call */
 
 struct maker {
     const struct tables_request *request;
@@ -161,6 +161,9 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
         else
             add_row(maker, function->start, &machine->entered);
         start = function->end;
+        /* In its system call, a signal's trampoline stands just past its end. */
+        const bool spaced = i + 1 == maker->function_count || function[1].start > start;
+        start += function->section && reader.common.signal && spaced;
         if (start < end)
             add_row(maker, start, &guess);
     }
