@@ -1,6 +1,6 @@
 # What the tests of names, of compare and of other tools' formats need.
 
-TEST_PACKAGES += debuginfod
+TEST_PACKAGES += clang debuginfod
 SLOW_TEST_PACKAGES += linux-perf valgrind
 
 UNIT_SOURCES += host/symbols/shorten.c

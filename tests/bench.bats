@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # `run` sets stderr
 
 load bench_helpers
+load reports
 
 GOOD="good/ten=10 good/long=2000 good/empty=0 good/per-op=3"
 
@@ -34,9 +35,9 @@ GOOD="good/ten=10 good/long=2000 good/empty=0 good/per-op=3"
 
 @test "bench: more events than counters take rounds, and one that is not counted fails the job" {
     run -1 baremeter bench --target emulator:intel-v1 "$(benchmarks)" sweep --sweep 5 -r 3 -n 8 \
-        -e branches:u,instructions:u,cache-misses,instructions:k
-    same "$(records result '[.values[] | select(.unit != "ns") | "\(.name)=\(.value)"] | join(" ")')" \
-        "instructions=16 instructions:u=16 cycles=16 branches:u=5 cache-misses=null instructions:k=0"
+        -e branches:u,instructions:u,r01cb,instructions:k
+    same "$(records result '[.values[] | select(.unit != "ns" and .name != "cost") | "\(.name)=\(.value)"] | join(" ")')" \
+        "instructions=16 instructions:u=16 cycles=16 branches:u=5 r01cb=null instructions:k=0"
     same "$(records result '[.iterations, .run_count] | @csv')" 8,3
     holds "$output" "<not supported>"
 }
@@ -192,4 +193,47 @@ sweep/1_median 4 4"
     run -0 baremeter report --format html
     same "$(grep -o '<circle.*<title>[0-9]*: [0-9]*' <<<"$output" | sed 's/.*>//' | xargs)" \
         "1: 4 7: 22 10: 31 100: 301"
+}
+
+@test "bench: Clang keeps and hides bit-fields, in C and C++, at no cost" {
+    cat >fields.c <<'END'
+#include <baremeter/bench.h>
+BENCH(NAME)
+{
+    struct { unsigned low : 3, high : 5; } flags = {1, 2};
+    struct { long words[8]; } large = {{1}};
+    double real = 2;
+    BENCH_LOOP { bench_keep(flags.high); bench_opaque(real); bench_keep(real); }
+    bench_opaque(flags.low);
+    bench_keep(large);
+}
+END
+    clang -O2 -Wall -Werror -I"$ROOT/include" -DNAME='"c++"' -xc++ -c fields.c -o other.o
+    CC=clang CFLAGS='-Wall -Werror -DNAME=\"c\"' baremeter bench --target emulator fields.c other.o
+    same "$(figures instructions | xargs -n1 | sort | xargs)" "c++=0 c=0"
+}
+
+@test "record: one benchmark by its name, without its set-up or the harness" {
+    run -0 baremeter record -g -e instructions:u -c 9973 "$ROOT/tests/programs/benchmarks.c" prepared --turns 500
+    holds "$output" "prepared: 500 turns"
+    holds "$output" "outside the loop are left out"
+    # A turn has 1,000 instructions, after 15,000 that prepare it.
+    same "$(profile '.samples * 9973 / 500 | . > 700 and . < 1400')" true
+    same "$(profile '.functions[0] | .self_percent > 85 and (.name | startswith("bench_body"))')" true
+    same "$(profile '[.functions[].name | select(. == "steps" or . == "main")]')" []
+    same "$(profile '.functions[0].name' --task '(set-up)')" steps
+}
+
+@test "a benchmark that is run by its name takes a parameter, and says what is wrong" {
+    run -0 "$(benchmarks)" sweep 1K --turns 3
+    same "$output" "sweep: 3 turns"
+    run -0 "$(benchmarks)" good/ten
+    [[ $output =~ ^good/ten:\ [0-9]{4,}\ turns$ ]]
+    run -1 "$(benchmarks)" sweep
+    holds "$output" "it sweeps 1..100*10,7"
+    run -1 "$(benchmarks)" sweep 1Q
+    holds "$output" "'1Q' is no number"
+    run -2 "$(benchmarks)" absent
+    holds "$output" "No benchmark is named 'absent'"
+    holds "$output" "  good/ten"
 }

@@ -128,3 +128,26 @@ main::{lambda}::operator() [namesakes.cc:$line]=30, \
     holds "$output" split.c:
     holds "$output" jne
 }
+
+@test "samples in shared libraries have their modules and names, also after an upgrade" {
+    x86_64-linux-gnu-gcc -O2 -g -shared -fPIC -DTHREE "$ROOT/tests/programs/namesakes.c" -o libthree.so
+    x86_64-linux-gnu-gcc -O2 -g "$ROOT/tests/programs/namesakes.c" "$PWD/libthree.so" -o dynamic
+    baremeter record -g -e instructions:u -c 2000 --no-jitter ./dynamic
+    rm libthree.so
+    same "$(profile '[.functions[:2][] | "\(.module) \(.name)"] | join(", ")' --no-inline)" \
+        "libthree.so work, dynamic work"
+    holds "$(baremeter report --format folded)" "dynamic;main;work;turn"
+    holds "$(profile '.modules[].name')" ld-linux-x86-64.so.2
+}
+
+@test "a stripped library has its exported names and its stubs, and a warning names its package" {
+    cat >checksum.c <<'END'
+#include <zlib.h>
+int main(void) { static Bytef bytes[64]; for (int i = 0; i < 20000; i++) adler32(0, bytes, sizeof bytes); }
+END
+    x86_64-linux-gnu-gcc -O2 -g checksum.c -lz -o checksum
+    run -0 baremeter record -e instructions:u -c 997 ./checksum
+    [[ $(profile '.functions[0] | "\(.module) \(.name)"') == libz.so.*" adler32_z" ]]
+    holds "$(profile '.functions[] | select(.module == "checksum").name')" adler32@plt
+    [[ $output =~ libz.so[.0-9]*\ is\ stripped.*:\ install\ zlib ]]
+}

@@ -28,9 +28,11 @@ share_is() {
 
 # rewrite FILTER <LOG: the log's records as jq's FILTER leaves them, with CRCs from gzip.
 rewrite() {
-    local record crc
-    grep -a '^{"seq"' | jq -ac "del(.crc) | $1" | while IFS= read -r record; do
+    local records record crc
+    # Not through a pipe, from which `read` takes a byte at a time.
+    records=$(grep -a '^{"seq"' | jq -ac "del(.crc) | $1")
+    while IFS= read -r record; do
         crc=$(printf %s "${record%\}}" | gzip | tail -c8 | od -An -tx4 -N4 --endian=little)
         printf '%s,"crc":"%s"}\n' "${record%\}}" "${crc// /}"
-    done
+    done <<<"$records"
 }

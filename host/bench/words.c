@@ -82,8 +82,11 @@ struct words words_parameter(const json_t *point)
 struct words words_metric(const json_t *value)
 {
     struct words words = {""};
+    const bool simulated = g_str_equal(report_text(value, "source"), "simulated");
     add_words(&words, "%s%s", report_text(value, "name"),
-              json_object_get(value, "estimated") ? " (estimated)" : "");
+              simulated                             ? " (simulated)"
+              : json_object_get(value, "estimated") ? " (estimated)"
+                                                    : "");
     return words;
 }
 

@@ -12,7 +12,7 @@ struct words words_figure(double figure);
 struct words words_brief(double figure); /* in about five characters: "83", "17M" */
 struct words words_interval(const json_t *value);
 struct words words_parameter(const json_t *point);
-struct words words_metric(const json_t *value); /* "cycles", or "cycles (estimated)" */
+struct words words_metric(const json_t *value); /* "cycles (estimated)", "cost (simulated)" */
 struct words words_level(const json_t *level);
 /* "3 runs dropped for SMIs" and the like; often empty. */
 struct words words_remark(const json_t *point);

@@ -2,13 +2,17 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "host/compare/machines.h"
 #include "host/plan/command.h"
 #include "host/report/annotate.h"
 #include "host/report/describe.h"
 #include "host/symbols/cache.h"
+#include "host/symbols/names.h"
+#include "host/targets/once/pending.h"
 
 #define DEFAULT_LOG      "baremeter.log"
 #define DEFAULT_TEXT_TOP 30
+#define SIDE_BY_SIDE_TOP 10
 
 OPTION_TABLE(report_command_options, format, by, top, annotate, callers, callees, job, task, event,
              no_inline, full_names, executable);
@@ -37,15 +41,16 @@ const union report_command_options report_command_options = {
 
 static const struct command report_command = {
     .name = "report",
-    .operands = "[LOG]",
+    .operands = "[LOG...]",
     .summary = "present a saved log, or any capture of the serial port",
-    .details = "LOG is " DEFAULT_LOG " by default, and - is standard input.\n"
+    .details = "LOG is " DEFAULT_LOG " by default, and - is standard input. Several logs of the\n"
+               "same jobs, as from several machines, stand side by side.\n"
                "Formats for people:  text, html, svg\n"
                "  for programs:      json, csv, junit, tap, gbench, output\n"
                "  for other viewers: perf-data, perf-script, callgrind, pprof, folded, kprof,\n"
                "                     barrelfish",
     .example = "report --format html > report.html",
-    .max_operands = 1,
+    .max_operands = ANY_OPERANDS,
     .options = OPTION_TABLES(report_command_options.rows),
 };
 COMMAND(report_command);
@@ -89,7 +94,7 @@ static bool take_executables(const struct job *job, struct error *err)
 }
 
 /* What the format itself may not say: damage, cut stacks, missing symbols, and the source. */
-static void warn(const struct report *report, const struct report_format *format)
+static void warn(const struct report *report, const char *name, const struct report_format *format)
 {
     g_autoptr(GPtrArray) problems = g_ptr_array_new();
     g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
@@ -108,35 +113,63 @@ static void warn(const struct report *report, const struct report_format *format
     for (guint i = 0; i < problems->len; i++)
         complain("warning: %s", (const char *)problems->pdata[i]);
     for (guint i = 0; i < report->damage->len; i++)
-        complain("%s", (const char *)report->damage->pdata[i]);
+        complain("%s%s%s", name ? name : "", name ? ": " : "",
+                 (const char *)report->damage->pdata[i]);
 }
 
-static enum status present(const struct job *job, const struct report *report,
-                           const struct report_format *format, enum grouping by, struct error *err)
+static struct report_options choose_options(const struct job *job, bool is_text, enum grouping by)
 {
-    const bool is_text = g_str_equal(format->name, "text");
     const char *callers = job_text(job, &report_command_options.callers, NULL);
-    const struct report_options chosen = {
+    const unsigned top = job->operand_count > 1 ? SIDE_BY_SIDE_TOP : is_text ? DEFAULT_TEXT_TOP : 0;
+    return (struct report_options){
         .by = by,
-        .top =
-            (unsigned)job_number(job, &report_command_options.top, is_text ? DEFAULT_TEXT_TOP : 0),
+        .top = (unsigned)job_number(job, &report_command_options.top, top),
         .width = job_has(job, &report_command_options.full_names) ? 0 : table_width_for(stdout),
         .focus = {job_text(job, &report_command_options.callees, callers), callers != NULL},
     };
+}
+
+static bool write_report(const struct job *job, const GArray *logs,
+                         const struct report_format *format, enum grouping by, struct error *err)
+{
+    const struct report_options options =
+        choose_options(job, g_str_equal(format->name, "text"), by);
+    const char *function = job_text(job, &report_command_options.annotate, NULL);
+    if (logs->len > 1 && (function || options.focus.function || by != BY_FUNCTION))
+        return fail(err, "--annotate, --by, --callers and --callees take one log");
+    if (logs->len > 1)
+        return machines_write((const struct machine_log *)logs->data, logs->len, format->name,
+                              &options, stdout, err);
+    const struct report *report = g_array_index(logs, struct machine_log, 0).report;
     const bool filters = report->settings.task || report->settings.event;
     g_autoptr(GPtrArray) left = filters ? report_profiles(report, 0, err) : NULL;
-    const char *function = job_text(job, &report_command_options.annotate, NULL);
-    const bool written =
-        (left || !filters) && (function ? annotate(report, function, stdout, err)
-                                        : format->write(report, &chosen, stdout, err));
+    return (left || !filters) && (function ? annotate(report, function, stdout, err)
+                                           : format->write(report, &options, stdout, err));
+}
+
+static enum status present(const struct job *job, const GArray *logs,
+                           const struct report_format *format, enum grouping by, struct error *err)
+{
+    const bool written = write_report(job, logs, format, by, err);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail(err, "cannot write the report: %s", g_strerror(errno));
         return STATUS_FAILED;
     }
-    warn(report, format);
+    bool damaged = false, failed = false;
+    for (guint i = 0; i < logs->len; i++) {
+        const struct machine_log *log = &g_array_index(logs, struct machine_log, i);
+        warn(log->report, logs->len > 1 ? log->name : NULL, format);
+        damaged |= log->report->damage->len > 0;
+        failed |= report_status(log->report) != 0;
+    }
     if (!written)
-        return report->damage->len ? STATUS_FAILED : STATUS_REFUSED;
-    return report_status(report) ? STATUS_FAILED : STATUS_GOOD;
+        return damaged ? STATUS_FAILED : STATUS_REFUSED;
+    return failed ? STATUS_FAILED : STATUS_GOOD;
+}
+
+static void clear_log(void *log)
+{
+    report_free(((struct machine_log *)log)->report);
 }
 
 static enum status report_main(struct job *job, struct error *err)
@@ -148,20 +181,28 @@ static enum status report_main(struct job *job, struct error *err)
         !take_executables(job, err))
         return STATUS_REFUSED;
 
-    struct report *report = report_new();
-    report->settings = (struct report_settings){
-        .keep_order = format->flags & FORMAT_ORDER,
-        .keep_output = format->flags & FORMAT_OUTPUT,
-        .fold_inlined = job_has(job, &report_command_options.no_inline),
-        .job = (unsigned)job_number(job, &report_command_options.job, 0),
-        .event = job_text(job, &report_command_options.event, NULL),
-        .task = job_text(job, &report_command_options.task, NULL),
-    };
-    const char *path = job->operand_count ? job->operands[0] : DEFAULT_LOG;
-    const enum status status =
-        report_load(report, path, err) ? present(job, report, format, by, err) : STATUS_REFUSED;
-    report_free(report);
-    return status;
+    g_autofree char *fetched = NULL; /* the log that a reboot of this machine left */
+    if (job->operand_count <= 1 && !pending_collect(job->operands[0], &fetched, err))
+        return STATUS_REFUSED;
+
+    g_autoptr(GArray) logs = g_array_new(FALSE, FALSE, sizeof(struct machine_log));
+    g_array_set_clear_func(logs, clear_log);
+    for (size_t i = 0; i < MAX(job->operand_count, 1); i++) {
+        const char *path = fetched ? fetched : job->operand_count ? job->operands[i] : DEFAULT_LOG;
+        const struct machine_log log = {name_plain(path), report_new()};
+        g_array_append_val(logs, log);
+        log.report->settings = (struct report_settings){
+            .keep_order = format->flags & FORMAT_ORDER,
+            .keep_output = format->flags & FORMAT_OUTPUT,
+            .fold_inlined = job_has(job, &report_command_options.no_inline),
+            .job = (unsigned)job_number(job, &report_command_options.job, 0),
+            .event = job_text(job, &report_command_options.event, NULL),
+            .task = job_text(job, &report_command_options.task, NULL),
+        };
+        if (!report_load(log.report, path, err))
+            return STATUS_REFUSED;
+    }
+    return present(job, logs, format, by, err);
 }
 
 static const struct host_command report_host = {.name = "report", .main = report_main};

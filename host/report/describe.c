@@ -17,6 +17,7 @@ static const struct source {
      "A model counted these events. Cycles and times describe no real CPU."},
     {"simulated", "simulated",
      "A model of caches and branch prediction counted these events. No real CPU did."},
+    {"kernel", "the kernel", "The kernel counted these events, with no PMU."},
     {"timer", "timer", "No PMU was used. These figures come from a clock."},
     {"linux", "Linux perf events", "Linux counted these events, with its interrupts running."},
     {NULL, "unknown source", "The log does not say where these figures came from."},

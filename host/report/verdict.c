@@ -9,7 +9,7 @@
 
 #define TOP_ROWS 10
 
-static void free_verdict(void *data)
+void verdict_free(void *data)
 {
     struct verdict *verdict = data;
     g_free(verdict->name);
@@ -75,7 +75,7 @@ static struct verdict *judge_log(const struct report *report, bool jobs_passed)
 
 GPtrArray *verdicts_new(const struct report *report)
 {
-    GPtrArray *verdicts = g_ptr_array_new_with_free_func(free_verdict);
+    GPtrArray *verdicts = g_ptr_array_new_with_free_func(verdict_free);
     bool jobs_passed = true;
     for (guint i = 0; i < report->jobs->len; i++) {
         struct verdict *verdict = judge_job(report->jobs->pdata[i]);
@@ -84,4 +84,28 @@ GPtrArray *verdicts_new(const struct report *report)
     }
     g_ptr_array_add(verdicts, judge_log(report, jobs_passed));
     return verdicts;
+}
+
+static void write_case(const struct verdict *verdict, FILE *out)
+{
+    markup(out, "    <testcase classname=\"baremeter.%s\" name=\"%s\" time=\"%.3f\">\n",
+           verdict->group, verdict->name, (double)verdict->ns / 1e9);
+    if (verdict->failure)
+        markup(out, "      <failure message=\"%s\"/>\n", verdict->failure);
+    markup(out, "      <system-out>%s</system-out>\n    </testcase>\n", verdict->details);
+}
+
+void verdicts_write_junit(const GPtrArray *verdicts, FILE *out)
+{
+    unsigned failures = 0;
+    for (guint i = 0; i < verdicts->len; i++)
+        failures += ((const struct verdict *)verdicts->pdata[i])->failure != NULL;
+
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+            "  <testsuite name=\"baremeter\" tests=\"%u\" failures=\"%u\" errors=\"0\">\n",
+            verdicts->len, failures);
+    for (guint i = 0; i < verdicts->len; i++)
+        write_case(verdicts->pdata[i], out);
+    fputs("  </testsuite>\n</testsuites>\n", out);
 }

@@ -13,3 +13,6 @@ struct verdict {
 
 /* Of struct verdict. They all pass exactly when report_status() is 0. */
 GPtrArray *verdicts_new(const struct report *report);
+void verdict_free(void *data);
+
+void verdicts_write_junit(const GPtrArray *verdicts, FILE *out);

@@ -52,13 +52,15 @@ static void show_unsent_file(const struct viewer *viewer)
     json_array_foreach (viewer->view.records, index, record)
         failed |= !strcmp(log_get_text(record, "how"), "exited") &&
                   json_integer_value(json_object_get(record, "code")) != 0;
-    if (!failed || !(job->command->flags & COMMAND_PROGRAM))
+    if (!failed || !(job->command->flags & COMMAND_PROGRAM) ||
+        !job_has(job, &program_options.hermetic))
         return;
     for (size_t i = 1; i < job->operand_count; i++) {
         const char *path = job->operands[i];
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
             !g_hash_table_contains(viewer->plan->by_path, path)) {
-            complain("a task sees only the files that it is given: try --file %s", path);
+            complain("with --hermetic a task sees only the files that it is given: try --file %s",
+                     path);
             return;
         }
     }

@@ -63,10 +63,10 @@ struct bench_definition {
     BENCH_RUN_
 
 /* The compiler must work out the value, and finish its stores. A pointer keeps its target too. */
-#define bench_keep(...) __asm__ __volatile__("" : : BENCH_ANYWHERE_((__VA_ARGS__)) : "memory")
+#define bench_keep(...) BENCH_KEEP_((__VA_ARGS__))
 
 /* The compiler forgets what it knows of the variable, so it cannot fold or hoist work on it. */
-#define bench_opaque(...) __asm__ __volatile__("" : "+" BENCH_ANYWHERE_((__VA_ARGS__)))
+#define bench_opaque(...) BENCH_OPAQUE_((__VA_ARGS__))
 
 #define BENCH_PAGE_4K ((size_t)1 << 12)
 #define BENCH_PAGE_2M ((size_t)1 << 21)
@@ -106,14 +106,44 @@ static inline __attribute__((always_inline)) uint64_t bench_one_less_(uint64_t t
 #define BENCH_VECTOR_ "w"
 #endif
 
-/* Where a value may be. Given one list, Clang would always choose memory. */
 #if defined(__clang__)
-#define BENCH_ANYWHERE_(value) "r," BENCH_VECTOR_ ",m"(value)
-#define BENCH_NO_UNROLL_       _Pragma("nounroll")
+#define BENCH_NO_UNROLL_ _Pragma("nounroll")
+
+/* Where a value may be. Given one list, Clang would always choose memory. */
+#define BENCH_ANYWHERE_ "r," BENCH_VECTOR_ ",m"
+
+/* It refuses to offer memory to a bit-field, so whole numbers get only a register. */
+#define BENCH_IS_WHOLE_(value) (__builtin_classify_type(value) <= 4)
+#define BENCH_EITHER_(value, use)                                                                  \
+    do {                                                                                           \
+        int bench_other_ = 0;                                                                      \
+        if (BENCH_IS_WHOLE_(value))                                                                \
+            use("r", __builtin_choose_expr(BENCH_IS_WHOLE_(value), value, bench_other_));          \
+        else                                                                                       \
+            use(BENCH_ANYWHERE_,                                                                   \
+                __builtin_choose_expr(BENCH_IS_WHOLE_(value), bench_other_, value));               \
+    } while (0)
+#define BENCH_OPAQUE_(value) BENCH_EITHER_(value, BENCH_CHANGE_)
+#ifdef __cplusplus /* where the value may hold a lambda, whose type cannot be asked for */
+#define BENCH_KEEP_(value)                                                                         \
+    do {                                                                                           \
+        __extension__ const auto &bench_kept_ = value;                                             \
+        BENCH_READ_(BENCH_ANYWHERE_, bench_kept_);                                                 \
+    } while (0)
 #else
-#define BENCH_ANYWHERE_(value) "r" BENCH_VECTOR_ "m"(value)
-#define BENCH_NO_UNROLL_
+#define BENCH_KEEP_(value) BENCH_EITHER_(value, BENCH_READ_)
 #endif
+
+#else
+#define BENCH_NO_UNROLL_
+#define BENCH_KEEP_(value)   BENCH_READ_("r" BENCH_VECTOR_ "m", value)
+#define BENCH_OPAQUE_(value) BENCH_CHANGE_("r" BENCH_VECTOR_ "m", value)
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a constraint is a bare string */
+#define BENCH_READ_(where, value)   __asm__ __volatile__("" : : where(value) : "memory")
+#define BENCH_CHANGE_(where, value) __asm__ __volatile__("" : "+" where(value))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Told that the loop is hot, the compiler moves spills and copies out of it. */
 #define BENCH_RUN_                                                                                 \

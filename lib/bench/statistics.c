@@ -9,9 +9,9 @@
 
 #define TAIL 0.025
 
-/* How many figures to leave out at each end. The number that fall below the true median is
- * binomial, and the interval misses it if no more than this many do. */
-static size_t outside_interval(size_t count)
+/* The number of figures that fall below the true median is binomial, and the interval misses it if
+ * no more than this many do. */
+size_t spread_outside(size_t count)
 {
     const double n = (double)count;
     double chance = 0;
@@ -28,7 +28,7 @@ struct spread spread_of(const double *figures, size_t count)
     double *sorted = xcalloc(count, sizeof *sorted);
     memcpy(sorted, figures, count * sizeof *sorted);
     sort_figures(sorted, count);
-    const size_t outside = outside_interval(count);
+    const size_t outside = spread_outside(count);
     const struct spread spread = {
         .median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
         .min = sorted[0],

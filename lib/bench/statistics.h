@@ -10,3 +10,6 @@ struct spread {
 
 /* `count` is at least 1. */
 struct spread spread_of(const double *figures, size_t count);
+
+/* How many of so many figures that interval leaves out at each end. */
+size_t spread_outside(size_t count);

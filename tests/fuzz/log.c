@@ -4,14 +4,14 @@
  */
 #include "lib/log/log.h"
 
-#include "host/bench/delta.h"
-#include "host/bench/pairing.h"
-#include "host/bench/series.h"
+#include "host/compare/formats.h"
+#include "host/compare/machines.h"
 #include "host/report/format.h"
 #include "lib/base/text.h"
 #include "tests/fuzz/fuzz.h"
 
 REGISTRY(report_formats, report_format);
+REGISTRY(compare_formats, compare_format);
 
 /* In place of GLib's, which abandons its table each time that grows, and so looks like a leak. */
 const char *g_intern_string(const char *string)
@@ -58,17 +58,19 @@ static void frame(struct log_writer *writer, const char *line)
 }
 
 /* Whatever a log holds, it is no worse than itself. */
-static void compare_with_itself(const struct report *report)
+static void compare_with_itself(struct report *report, unsigned width, FILE *out)
 {
-    g_autoptr(GPtrArray) pairs = pairs_new(report, report);
-    g_ptr_array_unref(pairs_warnings(report, report, pairs));
-    for (guint i = 0; i < pairs->len; i++) {
-        const struct pair *pair = pairs->pdata[i];
-        const json_t *metric = json_array_get(json_object_get(pair->old, "values"), 0);
-        if (pair->new == pair->old && series_value(pair->old, metric))
-            assert(delta_of(pair->old, pair->new, metric, (struct delta_rules){0}).change !=
-                   CHANGE_WORSE);
-    }
+    struct comparison comparison = {
+        {report, report}, {"old", "new"}, {.metrics = (const char *const[]){NULL}, .limit = "0"}};
+    comparison_make(&comparison);
+    assert(comparison.changes[CHANGE_WORSE] == 0);
+    struct error err;
+    for (size_t i = 0; i < REGISTRY_COUNT(compare_formats); i++)
+        REGISTRY_AT(compare_formats, i)
+            ->write(&comparison, &(struct compare_layout){0, width}, out, &err);
+    comparison_clear(&comparison);
+    machines_write((const struct machine_log[]){{"one", report}, {"other", report}}, 2, "text",
+                   &(struct report_options){.width = width}, out, &err);
 }
 
 static void report_on(const void *capture, size_t size)
@@ -84,10 +86,12 @@ static void report_on(const void *capture, size_t size)
     static FILE *nowhere;
     nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
     struct error err;
-    const struct report_options options = {.by = (enum grouping)(size % GROUPINGS)};
+    const struct report_options options = {.by = (enum grouping)(size % GROUPINGS),
+                                           .width = (unsigned)(size % 100)};
     for (size_t i = 0; report->boots->len && i < REGISTRY_COUNT(report_formats); i++)
         REGISTRY_AT(report_formats, i)->write(report, &options, nowhere, &err);
-    compare_with_itself(report);
+    if (report->boots->len)
+        compare_with_itself(report, options.width, nowhere);
     report_free(report);
 }
 

@@ -121,6 +121,13 @@ void bmh_send_value(const char *name, const char *unit, bool estimated, const do
 bool bmh_sent_values(void);
 double bmh_ns(double ticks);
 
+/* profile.c: in place of the schedule and the meter, where the program's arguments name a
+ * benchmark. `words` are those after the name. */
+extern const char *bmh_profiled; /* that name, or NULL */
+void bmh_profile(const struct bench_definition *definition, bench_function_ *body, char **words);
+void bmh_profile_advance(struct bmh_schedule *schedule, bool single);
+void bmh_profile_mark(bool in_loop); /* renames the thread, so that reports can tell */
+
 /* width.c: instructions per cycle of a probe that wants the whole core; 0 if unknown. */
 double bmh_core_width(void);
 

@@ -41,10 +41,14 @@ void bmh_tell(const char *request, ...)
     va_list args;
     va_start(args, request);
     for (const char *word; (word = va_arg(args, const char *));)
-        wire_put(out, word);
+        if (bmh_profiled)
+            fprintf(stderr, "%s: %s\n", bmh_profiled, word);
+        else
+            wire_put(out, word);
     va_end(args);
     fclose(out);
-    free(bmh_ask(request, words));
+    if (!bmh_profiled)
+        free(bmh_ask(request, words));
     free(words);
 }
 
@@ -58,7 +62,7 @@ give_up(const char *request, const char *format, va_list args)
     vsnprintf(reason, sizeof reason, format, args);
     fflush(NULL);
     bmh_tell(request, reason, NULL);
-    _exit(0);
+    _exit(bmh_profiled != NULL);
 }
 
 void bench_skip(const char *format, ...)
@@ -127,13 +131,30 @@ static void measure_point(const struct benchmark *benchmark, char *words, bool f
     bmh_team_free(&team);
 }
 
-int main(void)
+/* Without `bench`, the arguments name one benchmark to run as a plain program. */
+static int run_alone(char **arguments)
 {
-    if (!bmrt_has_monitor()) {
-        fputs("This program holds benchmarks. Run it with: baremeter bench PROGRAM\n", stderr);
-        return 2;
+    for (size_t i = 0; *arguments && i < benchmark_count; i++) {
+        if (strcmp(benchmarks[i].definition->name ?: "", *arguments) == 0) {
+            bmh_profile(benchmarks[i].definition, benchmarks[i].body, arguments + 1);
+            return 0;
+        }
     }
-    char *start = bmh_ask("start", ""), *words = start;
+    if (*arguments)
+        fprintf(stderr, "No benchmark is named '%s'.\n", *arguments);
+    fputs("This program holds benchmarks. Run it with: baremeter bench PROGRAM\n"
+          "To profile one: baremeter record PROGRAM NAME [PARAMETER] [--turns N]\nThe names are:\n",
+          stderr);
+    for (size_t i = 0; i < benchmark_count; i++)
+        fprintf(stderr, "  %s\n", benchmarks[i].definition->name ?: "");
+    return 2;
+}
+
+int main(int argc, char **argv)
+{
+    char *start = argc > 1 ? NULL : bmrt_ask("bench start"), *words = start;
+    if (!start)
+        return run_alone(argv + (argc > 0));
     const size_t index = *start ? wire_take_number(&words) : SIZE_MAX;
     if (index < benchmark_count) {
         take_settings(words);

@@ -43,13 +43,15 @@ int bench_next_run_(struct bench *bench, int single)
     check_not_running(worker);
     if (worker->state == BMH_FINISHED)
         bench_fail("it has a second BENCH_LOOP: make that a benchmark of its own");
-    if (worker->state == BMH_SETTING_UP)
+    if (!bmh_profiled && worker->state == BMH_SETTING_UP)
         bmh_meter_open(&worker->meter, worker->cpu);
-    else
+    else if (!bmh_profiled)
         settle(worker);
 
     bench_barrier(bench);
-    if (bench->thread == 0)
+    if (bench->thread == 0 && bmh_profiled)
+        bmh_profile_advance(&worker->team->schedule, single);
+    else if (bench->thread == 0)
         bmh_schedule_advance(worker->team, single);
     bench_barrier(bench);
 
@@ -71,6 +73,8 @@ uint64_t bench_start_(struct bench *bench)
     struct bmh_meter *meter = &worker->meter;
     const uint64_t turns = worker->team->schedule.turns;
     worker->state = BMH_RUNNING;
+    if (bmh_profiled)
+        bmh_profile_mark(true);
     bench_barrier(bench);
     for (size_t i = meter->probe_count; i--;)
         meter->probes[i].start = bmrt_counter_read(&meter->probes[i].slot->counter);
@@ -85,6 +89,8 @@ void bench_stop_(struct bench *bench)
     meter->stop_ticks = baremeter_ticks();
     for (size_t i = 0; i < meter->probe_count; i++)
         meter->probes[i].stop = bmrt_counter_read(&meter->probes[i].slot->counter);
+    if (bmh_profiled)
+        bmh_profile_mark(false);
     worker->state = BMH_BETWEEN_RUNS;
 }
 

@@ -11,7 +11,7 @@ function flameGraph(graph, pixels, onZoom = () => {}) {
   const FEWEST_CHARACTERS = 3;
   const frames = [...graph.querySelectorAll(".frame")].map((element) => {
     const [depth, start, size] = element.dataset.span.split(" ").map(Number);
-    return { element, depth, start, size, name: element.dataset.name };
+    return { element, depth, start, size, name: element.dataset.name, brief: element.dataset.brief };
   });
   let focus = frames[0];
 
@@ -26,7 +26,7 @@ function flameGraph(graph, pixels, onZoom = () => {}) {
     focus = frame;
     const whole = pixels();
     let deepest = 0;
-    for (const { element, depth, start, size, name } of frames) {
+    for (const { element, depth, start, size, name, brief } of frames) {
       const from = Math.max(start, focus.start);
       const to = Math.min(start + size, focus.start + focus.size);
       const percent = (100 * (to - from)) / focus.size;
@@ -34,7 +34,7 @@ function flameGraph(graph, pixels, onZoom = () => {}) {
       element.setAttribute("x", `${(100 * (from - focus.start)) / focus.size}%`);
       element.setAttribute("width", `${percent}%`);
       element.classList.toggle("caller", depth < focus.depth);
-      element.querySelector("text").textContent = fitted(name, (whole * percent) / 100);
+      element.querySelector("text").textContent = fitted(brief ?? name, (whole * percent) / 100);
       deepest = Math.max(deepest, depth);
     }
     onZoom((deepest + 1) * focus.element.height.baseVal.value);

@@ -1,8 +1,7 @@
 /* One page that needs no other file and no network. */
-#include "host/report/assets.h"
 #include "host/report/describe.h"
 #include "host/report/details.h"
-#include "host/report/flame.h"
+#include "host/report/page.h"
 #include "host/report/profile_table.h"
 #include "lib/log/log.h"
 
@@ -22,11 +21,6 @@ static void write_amount(const char *label, uint64_t amount, double scale, const
     write_fact(label, amount ? text : "", out);
 }
 
-static void write_banner(const char *class, const char *lead, const char *text, FILE *out)
-{
-    markup(out, "<p class=\"banner %s\"><strong>%s</strong> %s</p>\n", class, lead, text);
-}
-
 static void write_notes(const json_t *records, FILE *out)
 {
     size_t index;
@@ -34,7 +28,7 @@ static void write_notes(const json_t *records, FILE *out)
     json_array_foreach (records, index, record) {
         const char *level = report_text(record, "level");
         if (g_str_equal(report_text(record, "type"), "note"))
-            write_banner(level, level, report_text(record, "text"), out);
+            page_banner(level, level, report_text(record, "text"), out);
     }
 }
 
@@ -50,7 +44,7 @@ static void write_boot(const struct report *report, const struct report_boot *bo
     fputs("<section class=\"boot\">\n", out);
     if (report->boots->len > 1)
         fprintf(out, "<h2>Boot %u of %u</h2>\n", boot->number, report->boots->len);
-    write_banner(source, label, describe_caveat(source), out);
+    page_banner(source, label, describe_caveat(source), out);
     write_notes(boot->records, out);
     fputs("<dl>\n", out);
     write_fact("Machine", name, out);
@@ -67,20 +61,14 @@ static void write_boot(const struct report *report, const struct report_boot *bo
 
 static void write_graph(const struct profile *profile, FILE *out)
 {
-    fputs(
-        "<div class=\"controls\">"
-        "<input type=\"search\" placeholder=\"Search functions\" aria-label=\"Search functions\">"
-        "<button>Reset</button><output></output><span class=\"key user\">task</span>"
-        "<span class=\"key inlined\">inlined</span><span class=\"key kernel\">kernel</span></div>\n"
-        "<div class=\"graph\">",
-        out);
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, (void *)profile);
     struct node *root = tree_new(one, (struct focus){0});
-    flame_write(root, FLAME_DOWN, out);
+    page_graph(
+        &(struct flame){.root = root},
+        (const char *const[]){"user", "task", "inlined", "inlined", "kernel", "kernel", NULL},
+        profile->has_callers ? "" : " Record with -g to see callers.", out);
     tree_free(root);
-    fprintf(out, "</div><p class=\"detail\">Click a frame to zoom, and press Esc to reset.%s</p>\n",
-            profile->has_callers ? "" : " Record with -g to see callers.");
 }
 
 static void write_profile(const struct profile *profile, const struct report_options *options,
@@ -91,10 +79,10 @@ static void write_profile(const struct profile *profile, const struct report_opt
     g_autoptr(GPtrArray) problems = g_ptr_array_new();
     describe_problems(profile, problems);
     for (guint i = 0; i < problems->len; i++)
-        write_banner("warning", "warning", problems->pdata[i], out);
+        page_banner("warning", "warning", problems->pdata[i], out);
     g_autofree char *cuts = describe_cuts(profile);
     if (profile->cut)
-        write_banner("warning", "warning", cuts, out);
+        page_banner("warning", "warning", cuts, out);
     else if (cuts)
         markup(out, "<p class=\"question\">%s</p>\n", cuts);
     if (profile->samples == 0)
@@ -151,15 +139,10 @@ static void write_job_list(const struct report *report, guint first, guint end, 
 
 static void write_head(const struct report *report, FILE *out)
 {
-    fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n",
-          out);
-    markup(out, "<title>baremeter: %s</title>\n",
-           report->jobs->len == 1 ? describe_job(report->jobs->pdata[0]) : "report");
-    fprintf(out, "<style>\n%s%s</style></head>\n<body><h1>baremeter <span>report</span></h1>\n",
-            asset_flame_css, asset_report_css);
+    page_begin("report", report->jobs->len == 1 ? describe_job(report->jobs->pdata[0]) : "report",
+               out);
     for (guint i = 0; i < report->damage->len; i++)
-        write_banner("error", "The capture is damaged:", report->damage->pdata[i], out);
+        page_banner("error", "The capture is damaged:", report->damage->pdata[i], out);
 }
 
 static bool write_html(const struct report *report, const struct report_options *options, FILE *out,
@@ -176,8 +159,7 @@ static bool write_html(const struct report *report, const struct report_options 
         for (; next < end; next++)
             write_job(report->jobs->pdata[next], options, out);
     }
-    fprintf(out, "<script type=\"module\">\n%s%s</script></body></html>\n", asset_flame_js,
-            asset_report_js);
+    page_end(out);
     return true;
 }
 
