@@ -106,7 +106,7 @@ END
     holds "$output" "this instruction is AVX-512, which the target lacks: build the program without it"
     holds "$output" "true, and a task is one program: give that one as PROGRAM"
     holds "$output" "its dynamic loader /absent/ld.so: No such file"
-    holds "$output" "bash asked for a socket (socket), and a task has no network"
+    holds "$output" "bash asked for a socket, and a task has no network"
 
     mkdir -p root/absent
     cp /lib64/ld-linux-x86-64.so.2 root/absent/ld.so
@@ -120,4 +120,22 @@ END
     printf '#!/bin/sh\n[ "$*" = "which tool" ] && echo /bin/echo\n' >manager
     chmod +x shims/tool manager
     same "$(PATH=$PWD/shims:$PATH baremeter exec tool behind)" behind
+}
+
+@test "a task that makes files until memory ends gets an error, and the next job runs" {
+    cat >greedy.c <<'END'
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+int main(void)
+{
+    while (mmap(0, 1 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {}
+    char name[256];
+    for (int n = 0; sprintf(name, "%0200d", n) && !mkdir(name, 0777);) n++;
+    return errno != ENOMEM && errno != ENOSPC;
+}
+END
+    run -0 --separate-stderr baremeter run --memory 64M - <<<'exec greedy.c; exec echo next'
+    same "$output" next
 }

@@ -144,9 +144,9 @@ char *file_view_find(struct file_view *view, const char *path, struct stat *stat
         if (*path == '/' && lstat(place, status))
             return NULL;
     }
-    const bool good = *path == '/' && is_direct(place) && !is_within(path, "/proc") &&
-                      !is_within(path, "/sys") && !is_within(path, "/dev") &&
-                      shows(view, path, place);
+    const bool good =
+        *path == '/' && is_direct(place) && !is_within(path, "/proc") && !is_within(path, "/sys") &&
+        (!is_within(path, "/dev") || is_within(path, "/dev/shm")) && shows(view, path, place);
     errno = ENOENT;
     return good ? g_steal_pointer(&place) : NULL;
 }

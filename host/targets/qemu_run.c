@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "host/os/memory_file.h"
+#include "host/plan/command.h"
 #include "host/plan/paths.h"
 #include "host/session/process.h"
 #include "lib/job/options.h"
@@ -48,7 +49,11 @@ static char *add_window(GStrvBuilder *argv, const struct boot *boot, uint64_t me
         return g_strdup_printf("window=%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 " %s", VIRT_PCI_MEMORY,
                                size, VIRT_PCI_CONFIG + (0x1e << 15), boot->keys);
     }
-    const uint64_t address = (memory / GIB + 6) * GIB;
+    /* The user's own arguments may hold a larger -m. Old CPUs under KVM have only 36 address bits.
+     */
+    const uint64_t most =
+        job_has(boot->options, &boot_options.qemu_args) ? MAX(memory, 64 * GIB) : memory;
+    const uint64_t address = (most / GIB + 6) * GIB;
     g_autofree char *slots = g_strdup_printf("slots=1,maxmem=%" PRIu64 "M", (address + size) / MIB);
     g_autofree char *dimm = g_strdup_printf("pc-dimm,memdev=files,addr=%#" PRIx64, address);
     g_strv_builder_add_many(argv, "-m", slots, "-device", dimm, NULL);
@@ -124,11 +129,26 @@ static bool run(const struct qemu *qemu, const struct boot *boot, struct capture
     return process_capture(&process, capture, err);
 }
 
+/* A PC without ACPI takes no DIMM, and the user's own would need its slot. */
+static bool takes_window(const struct boot *boot)
+{
+    for (const struct setting *more = NULL;
+         (more = job_next(boot->options, &boot_options.qemu_args, more));) {
+        if (g_regex_match_simple("no-acpi|acpi=off|microvm|isapc|maxmem=|highmem\\S*=off",
+                                 more->text, G_REGEX_RAW, 0)) {
+            complain(
+                "warning: with these --qemu-args, a task sees only the files that --file names");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool qemu_run(const struct qemu *qemu, const struct boot *boot, struct capture *capture,
               struct error *err)
 {
     struct file_window window;
-    if (!boot->plan->has_programs)
+    if (!boot->plan->has_programs || !takes_window(boot))
         return run(qemu, boot, capture, NULL, err);
     if (!file_window_open(&window, err))
         return false;

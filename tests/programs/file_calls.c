@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,6 +114,33 @@ static void directories(void)
     SHOW(getcwd(text, sizeof text) ? 0 : -1);
 }
 
+static void *answer(void *end)
+{
+    char word[8];
+    SHOW(recv(*(int *)end, word, sizeof word, 0));
+    SHOW(write(*(int *)end, word, 2) + close(*(int *)end));
+    return NULL;
+}
+
+static void socket_pairs(void)
+{
+    int ends[2];
+    SHOW(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+    SHOW(recv(ends[0], text, 1, MSG_DONTWAIT));
+    SHOW(send(1, "x", 1, 0));
+    pthread_t other;
+    pthread_create(&other, NULL, answer, &ends[1]);
+    usleep(1000);
+    send(ends[0], "ping", 4, 0);
+    struct pollfd entry = {ends[0], POLLIN, 0};
+    poll(&entry, 1, -1);
+    pthread_join(other, NULL);
+    SHOW(poll(&entry, 1, 0) + 2 * entry.revents);
+    SHOW(read(ends[0], text, sizeof text));
+    SHOW(read(ends[0], text, sizeof text));
+    SHOW(send(ends[0], "x", 1, MSG_NOSIGNAL));
+}
+
 static void the_process(const char *program)
 {
     double (*cosine)(double) = (double (*)(double))dlsym(dlopen("libm.so.6", RTLD_NOW), "cos");
@@ -138,6 +167,7 @@ int main(int argc, char **argv)
     shared_mappings();
     unnamed_files();
     locks();
+    socket_pairs();
     directories();
     the_process(program);
     return 0;

@@ -1,7 +1,7 @@
 /* Builds the file FILE into the monitor under the path NAME, as a `struct file` of files.c. */
 
     .section .rodata
-    .balign 4096 /* for ABI_SPAWN_IN_PLACE */
+    .balign 4096 /* so that tasks can borrow its pages */
 bytes:
     .incbin FILE
 bytes_end:

@@ -75,7 +75,10 @@ static void fill_dev(struct inode *dev)
         return;
     for (size_t i = 0; i < COUNT(devices); i++)
         tree_add(dev, devices[i].name, S_IFCHR | 0666)->number = devices[i].number;
-    tree_add(dev, "shm", S_IFDIR | 01777);
+    /* People keep inputs there, so it is the host's. */
+    struct inode *memory = tree_add(dev, "shm", S_IFDIR | 01777);
+    memory->origin = xstrdup("/dev/shm");
+    memory->listed = false;
     tree_add_link(dev, "fd", "/proc/self/fd");
     tree_add_link(dev, "stdin", "/proc/self/fd/0");
     tree_add_link(dev, "stdout", "/proc/self/fd/1");

@@ -36,6 +36,8 @@ static int64_t open_made_up(struct inode *original, uint32_t flags)
 {
     if (flags & O_ACCMODE)
         return -EACCES;
+    if (!tree_may_grow())
+        return -ENOMEM;
     struct inode *copy = new_unnamed(original->parent, original->name, 0444);
     struct text text;
     original->describe(text_open(&text), original->number);
@@ -100,6 +102,8 @@ static int64_t open_temporary(struct inode *directory, uint32_t flags, uint32_t 
         return -ENOTDIR;
     if (directory->refresh || !tree_allows(directory, W_OK | X_OK))
         return -EACCES;
+    if (!tree_may_grow())
+        return -ENOMEM;
     return add(new_unnamed(directory, "#temporary", mode & ~tree.umask),
                flags & ~(uint32_t)O_TMPFILE);
 }
@@ -133,6 +137,8 @@ LINUX_CALL(memfd_create)
         return status;
     if (status < 0 || (uint32_t)call->arg[1] & ~(MFD_CLOEXEC | MFD_ALLOW_SEALING))
         return -EINVAL;
+    if (!tree_may_grow())
+        return -ENOMEM;
     return add(new_unnamed(NULL, name, 0777),
                O_RDWR | (call->arg[1] & MFD_CLOEXEC ? O_CLOEXEC : 0));
 }

@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 
 #include "user/monitor/linux/calls.h"
-#include "user/monitor/linux/descriptors.h"
 
 static int64_t refuse_process(struct call *call)
 {
@@ -35,26 +34,13 @@ LINUX_UPCALL(__NR_execve, refuse_program);
 LINUX_UPCALL(__NR_execveat, refuse_program);
 
 /* libc tries local sockets unasked, for its name cache and its log, and does well without. */
-static int64_t refuse_socket(struct call *call)
+LINUX_CALL(socket)
 {
-    if (call->number != __NR_socket || (int)call->arg[0] != AF_UNIX)
-        call_warn("asked for a socket (%s), and a task has no network: give it its input as a "
-                  "file, or take --target linux",
-                  call_name(call->number));
+    if ((int)call->arg[0] != AF_UNIX)
+        call_warn("asked for a socket, and a task has no network: give it its input as a file, or "
+                  "take --target linux");
     return -EAFNOSUPPORT;
 }
-
-LINUX_UPCALL(__NR_socket, refuse_socket);
-LINUX_UPCALL(__NR_socketpair, refuse_socket);
-
-static int64_t no_socket(struct call *call)
-{
-    return descriptor_get(call->arg[0]) ? -ENOTSOCK : -EBADF;
-}
-
-LINUX_UPCALL(__NR_getsockname, no_socket);
-LINUX_UPCALL(__NR_getpeername, no_socket);
-LINUX_UPCALL(__NR_getsockopt, no_socket);
 
 /* Linux gives these answers too, on some systems, so programs expect them. */
 #define FAILS(name, error)                                                                         \

@@ -125,8 +125,6 @@ static void take(struct task *task, uint32_t stream, const char *bytes, size_t s
         log_output(task, stream, bytes, size);
     else if (stream == ABI_CHANNEL)
         read_channel(task, bytes, size);
-    else if (stream == ABI_NOTICE)
-        task_note_once(task, "warning", "%.*s", (int)size, bytes);
 }
 
 void streams_drain(struct task *task)
@@ -145,7 +143,7 @@ void streams_drain(struct task *task)
             at += sizeof chunk + chunk.size;
             if (at < end)
                 memcpy(&chunk, at, sizeof chunk);
-        } while (at < end && chunk.stream == stream && stream != ABI_NOTICE);
+        } while (at < end && chunk.stream == stream);
         if (size)
             take(task, stream, bytes, size);
     }

@@ -1,4 +1,4 @@
-/* What a task writes: its output, its channel, and the kernel's remarks on it. */
+/* What a task writes: its output and its channel. */
 #pragma once
 
 #include "user/monitor/task/task.h"

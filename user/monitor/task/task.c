@@ -19,6 +19,8 @@
 #include "user/monitor/task/streams.h"
 #include "user/monitor/tree/source.h"
 
+#define MOST_NOTES 200 /* a task could cause new ones without end */
+
 REGISTRY(task_observers, task_hooks);
 
 static const char *default_name(const char *path)
@@ -63,8 +65,9 @@ void task_note_once(const struct task *task, const char *level, const char *form
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    if (!json_object_get(task->notes, text))
-        monitor_note(level, "%s", text);
+    if (json_object_get(task->notes, text) || json_object_size(task->notes) == MOST_NOTES)
+        return;
+    monitor_note(level, "%s", text);
     json_object_set_new_nocheck(task->notes, text, json_true());
 }
 

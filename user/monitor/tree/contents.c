@@ -106,8 +106,10 @@ const struct file_status *contents_status(struct inode *inode)
 
 void contents_release(struct inode *inode)
 {
-    if (!inode->status.links && !inode->opens && !inode->mapped)
-        contents_free(inode);
+    if (inode->status.links || inode->opens || inode->mapped)
+        return;
+    contents_free(inode);
+    tree_discard(inode);
 }
 
 void contents_free(struct inode *inode)

@@ -20,7 +20,9 @@ static int may_change(const struct place *place)
 
 static int may_add(const struct place *place, bool directory)
 {
-    return place->inode ? -EEXIST : place->slash && !directory ? -ENOENT : may_change(place);
+    if (place->inode || (place->slash && !directory))
+        return place->inode ? -EEXIST : -ENOENT;
+    return may_change(place) ?: tree_may_grow() ? 0 : -ENOSPC;
 }
 
 static void set(const struct place *place, struct inode *inode)

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
@@ -15,9 +16,15 @@
 #define FIRST_OWN_INODE (UINT64_C(1) << 47)
 #define OWN_DEVICE      1
 
+/* Of inodes, entries and answers: those that the monitor's own memory holds, and each later lot. */
+#define FIRST_CREDIT 1024
+#define LOT          256
+#define LOT_BYTES    (LOT * (size_t)8192) /* each may have a path of the greatest length */
+
 struct tree tree;
-static struct inode *inodes;
+static struct inode *inodes, *spares;
 static uint64_t inode_count;
+static int64_t credit; /* how many more inodes, entries and answers it may hold */
 
 static int compare(const void *a, const void *b)
 {
@@ -30,11 +37,58 @@ static void free_entry(void *entry)
     free(entry);
 }
 
-struct inode *tree_new(uint32_t mode)
+/* MAP_NORESERVE fails unless the memory that tasks may use has that much. */
+bool tree_may_grow(void)
 {
-    struct inode *inode = aligned_alloc(_Alignof(struct inode), sizeof *inode);
+    if (credit > 0)
+        return true;
+    void *proof = mmap(NULL, LOT_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (proof == MAP_FAILED)
+        return false;
+    munmap(proof, LOT_BYTES);
+    credit = LOT;
+    return true;
+}
+
+void tree_discard(struct inode *inode)
+{
+    if (inode->discarded || !is_regular(inode))
+        return;
+    inode->discarded = true;
+    inode->next_spare = spares;
+    spares = inode;
+}
+
+static void clear(struct inode *inode)
+{
+    contents_free(inode);
+    tdestroy(inode->index, free_entry);
+    free(inode->entries);
+    free(inode->origin);
+    free(inode->target);
+}
+
+/* Only its `next` is set. */
+static struct inode *take_inode(void)
+{
+    struct inode *inode = spares;
+    if (inode) {
+        spares = inode->next_spare;
+        clear(inode);
+        return inode;
+    }
+    inode = aligned_alloc(_Alignof(struct inode), sizeof *inode);
     if (!inode)
         errx(1, "out of memory");
+    credit--;
+    inode->next = inodes;
+    return inodes = inode;
+}
+
+struct inode *tree_new(uint32_t mode)
+{
+    struct inode *inode = take_inode();
     *inode = (struct inode){
         .status = {.device = OWN_DEVICE,
                    .inode = FIRST_OWN_INODE + inode_count++,
@@ -46,15 +100,15 @@ struct inode *tree_new(uint32_t mode)
         .name = "",
         .loaded = true,
         .listed = true,
-        .next = inodes,
+        .next = inode->next,
     };
     tree_touch(inode);
-    inodes = inode;
     return inode;
 }
 
 void tree_open(void)
 {
+    credit = FIRST_CREDIT;
     tree.root = tree_new(S_IFDIR | 0755);
     tree.root->status.user = tree.root->status.group = 0;
     tree.root->status.links = 2;
@@ -67,16 +121,13 @@ void tree_close(void)
     while (inodes) {
         struct inode *inode = inodes;
         inodes = inode->next;
-        contents_free(inode);
-        tdestroy(inode->index, free_entry);
-        free(inode->entries);
-        free(inode->origin);
-        free(inode->target);
+        clear(inode);
         free(inode);
     }
     free(tree.groups);
     tree = (struct tree){0};
     inode_count = 0;
+    spares = NULL;
 }
 
 static struct tree_entry *known_entry(const struct inode *directory, const char *name)
@@ -96,6 +147,7 @@ static struct tree_entry *new_entry(struct inode *directory, const char *name)
 {
     struct tree_entry *entry = xcalloc(1, sizeof *entry);
     entry->name = xstrdup(name);
+    credit--;
     if (!tsearch(entry, &directory->index, compare))
         errx(1, "out of memory");
     APPEND(directory->entries, directory->entry_count) = entry;
@@ -123,7 +175,10 @@ int tree_find(struct inode *directory, const char *name, struct inode **found)
     if (directory->refresh)
         directory->refresh(directory);
     const struct tree_entry *entry = known_entry(directory, name);
+    if (!entry && !tree_may_grow())
+        return -ENOMEM;
     if (!entry && !directory->listed) {
+        credit--;
         char *path = xasprintf("%s/%s", directory->origin, name);
         struct file_answer answer = source_ask(FILE_LOOK_UP, path);
         free(path);
@@ -150,8 +205,12 @@ int tree_list(struct inode *directory)
     /* The host's order comes first, as programs would see it there. */
     struct tree_entry **ordered = NULL;
     size_t count = 0;
+    bool whole = true;
     for (struct file_entry from; file_take_entry(&answer.bytes, &from);) {
         struct tree_entry *entry = known_entry(directory, from.name);
+        whole = entry || tree_may_grow();
+        if (!whole)
+            break;
         entry = entry ? entry : adopt(directory, from.name, &from);
         if (!entry->placed)
             APPEND(ordered, count) = entry;
@@ -163,10 +222,10 @@ int tree_list(struct inode *directory)
     free(directory->entries);
     directory->entries = ordered;
     /* A stick may know of more entries than it has ever listed. */
-    directory->listed = answer.bytes.address;
+    directory->listed = whole && answer.bytes.address;
     for (size_t i = 0; i < count; i++)
         ordered[i]->placed = false;
-    return 0;
+    return whole ? 0 : -ENOMEM;
 }
 
 void tree_set(struct inode *directory, const char *name, struct inode *inode)

@@ -46,7 +46,8 @@ struct inode {
     void (*refresh)(struct inode *directory);
     uint32_t number;
 
-    struct inode *next; /* of all */
+    struct inode *next, *next_spare; /* of all, and of the discarded */
+    bool discarded;
 };
 
 struct tree {
@@ -60,6 +61,12 @@ extern struct tree tree;
 
 void tree_open(void);
 void tree_close(void);
+
+/* False once the tree has had its share of the monitor's memory, and the task's is used up too. */
+bool tree_may_grow(void);
+
+/* A regular file that nothing can reach any more. Its memory stays valid, for a later one. */
+void tree_discard(struct inode *inode);
 
 /* It has no name yet, and belongs to the task's user. */
 struct inode *tree_new(uint32_t mode);
