@@ -32,7 +32,7 @@ static enum msr_result amd_global_msr(struct pmu *pmu, struct msr_access *access
     case PERF_CNTR_GLOBAL_CTL:
         return amd_register(access, &pmu->global_control, pmu->core.general);
     case PERF_CNTR_GLOBAL_STATUS_CL:
-        amd_register(access, &bits, pmu->core.general);
+        amd_register(access, &bits, pmu->core.general | STATUS_BRANCHES_FROZEN);
         pmu->status &= ~bits;
         return MSR_DONE;
     case PERF_CNTR_GLOBAL_STATUS_ST:

@@ -47,7 +47,13 @@ const struct config_switch config_switches[] = {
      .max = 1000},
     {"kvm", "KVM's signature, limits and overcounts", FLAG(kvm)},
     {"stuck", "counters hold what is written, and never count", FLAG(stuck)},
+    {"dead", "a mask of general counters that do so", MEMBER(dead), .on = 8, .max = 0xffff},
     {"no-pmi", "overflows raise no interrupt", FLAG(no_pmi)},
+    {"watts", "the power that the package draws", MEMBER(watts), .off = 20, .on = 1000, .min = 1,
+     .max = 10000000},
+    {"slow-clock", "firmware leaves the clock at its lowest ratio", FLAG(slow_clock),
+     .intel_only = true},
+    {"no-ibs-lvt", "firmware gives IBS no entry of the APIC", FLAG(no_ibs_lvt)},
     /* The limits are those of CPUID's fields. */
     {"l1d", "bytes of L1 data cache", SIZE(l1d, 32 * KIB, KIB, 255 * KIB)},
     {"l1i", "bytes of L1 instruction cache", SIZE(l1i, 32 * KIB, KIB, 255 * KIB)},
@@ -235,7 +241,7 @@ struct core config_core(const struct config *config, unsigned cpu)
         return core;
 
     /* Older versions cannot describe holes, nor reach as many counters. */
-    if (config->version < 6)
+    if (!config_has_extended_leaf(config))
         core.general &= ~(core.general + 1) & 0xff;
     if (config->version < 5)
         core.fixed &= 0x7;

@@ -33,6 +33,7 @@ struct part {
     struct core core, odd_core; /* a hybrid has odd_core on CPUs 1, 3, 5... */
     bool dead;                  /* accepts writes, reads 0 */
     bool hides_fixed;           /* CPUID reports no fixed counters */
+    bool extended_leaf;         /* has CPUID 0x23 before version 6 */
 };
 
 struct config {
@@ -44,7 +45,7 @@ struct config {
     uint64_t version, counters, width, max_leaf, limit_cpuid;
     uint64_t dirty, firmware, firmware_fixed, x2apic, apic_disabled, tsx_force_abort, constraints;
     uint64_t skid, late_nmi, simultaneous, stray_nmi, smi, overcount, aperf;
-    uint64_t kvm, stuck, no_pmi;
+    uint64_t kvm, stuck, dead, no_pmi, watts, slow_clock, no_ibs_lvt;
     uint64_t l1d, l1i, l2, llc, l1_ways, l2_ways, llc_ways, line, dtlb;
 };
 
@@ -79,6 +80,11 @@ static inline bool config_is_intel(const struct config *config)
 static inline bool config_is_zen(const struct config *config)
 {
     return !config_is_intel(config) && config->part->family >= 0x17;
+}
+
+static inline bool config_has_extended_leaf(const struct config *config)
+{
+    return config_is_intel(config) && config->version >= (config->part->extended_leaf ? 5 : 6);
 }
 
 static inline uint64_t bit(unsigned n)

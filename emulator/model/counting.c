@@ -69,24 +69,27 @@ void pmu_reset(struct pmu *pmu, const struct config *config, unsigned cpu)
         .until_stray_nmi = config->stray_nmi,
     };
     platform_reset(pmu);
+    features_reset(pmu);
     if (config->dirty)
         leave_leftovers(pmu);
     start_firmware_counters(pmu);
 }
 
-/* A counter's enable, ring and interrupt bits, in the form of a select. */
+/* A counter's enable, ring and interrupt bits, in the form of a select. An overflow that arms
+ * PEBS must be met as exactly as one that interrupts. */
 static uint64_t control_of(const struct pmu *pmu, unsigned counter)
 {
+    const uint64_t arms = pmu->pebs.enabled & bit(counter) ? SELECT_INT : 0;
+
     if (counter < FIRST_FIXED)
-        return pmu->select[counter];
+        return pmu->select[counter] | arms;
 
     const uint64_t field = pmu->fixed_control >> 4 * (counter - FIRST_FIXED);
     return SELECT_EN | (field & FIXED_OS ? SELECT_OS : 0) | (field & FIXED_USR ? SELECT_USR : 0) |
-           (field & FIXED_PMI ? SELECT_INT : 0);
+           (field & FIXED_PMI ? SELECT_INT : arms);
 }
 
-/* The mask of counters that count in one ring, and have all of `also` set. */
-static uint64_t running(const struct pmu *pmu, bool user, uint64_t also)
+uint64_t pmu_running(const struct pmu *pmu, bool user, uint64_t also)
 {
     const uint64_t wanted = SELECT_EN | (user ? SELECT_USR : SELECT_OS) | also;
     uint64_t mask = 0;
@@ -94,7 +97,7 @@ static uint64_t running(const struct pmu *pmu, bool user, uint64_t also)
 
     if (pmu->config->part->dead || pmu->config->stuck || pmu->status & STATUS_FROZEN)
         return 0;
-    EACH_COUNTER(n, pmu->global_control & pmu_counters(pmu))
+    EACH_COUNTER(n, pmu->global_control & pmu_counters(pmu) & ~pmu->config->dead)
     {
         if ((control_of(pmu, n) & wanted) == wanted)
             mask |= bit(n);
@@ -109,12 +112,13 @@ static void raise_pmi(struct pmu *pmu)
         pmu->until_late_nmi = pmu->config->late_nmi;
 }
 
-static void request_pmi(struct pmu *pmu)
+void pmu_request_pmi(struct pmu *pmu)
 {
     const struct config *config = pmu->config;
     uint64_t delay = config->skid;
 
-    if (config->simultaneous && __builtin_popcountll(running(pmu, pmu->user, SELECT_INT)) > 1)
+    lbr_freeze(pmu);
+    if (config->simultaneous && __builtin_popcountll(pmu_running(pmu, pmu->user, SELECT_INT)) > 1)
         delay += config->simultaneous;
 
     if (pmu->debugctl & DEBUGCTL_FREEZE_ON_PMI) {
@@ -141,10 +145,16 @@ static void count(struct pmu *pmu, bool user, const struct work *work)
     bool interrupt = false;
     unsigned n;
 
-    EACH_COUNTER(n, running(pmu, user, 0))
+    EACH_COUNTER(n, pmu_running(pmu, user, 0))
     {
         const uint64_t amount = pmu_amount(pmu, n, pmu_signal(pmu, n), work);
 
+        if (n == FIRST_FIXED + 3)
+            metrics_count(pmu, work);
+        if (pmu->pebs.enabled & bit(n)) {
+            pebs_count(pmu, n, amount);
+            continue;
+        }
         if (amount > full - pmu->value[n]) {
             interrupt |= control_of(pmu, n) & SELECT_INT && !(sticky && pmu->status & bit(n));
             pmu->status |= bit(n);
@@ -152,7 +162,7 @@ static void count(struct pmu *pmu, bool user, const struct work *work)
         pmu->value[n] = (pmu->value[n] + amount) & full;
     }
     if (interrupt)
-        request_pmi(pmu);
+        pmu_request_pmi(pmu);
 }
 
 static void take_smi(struct pmu *pmu)
@@ -190,6 +200,7 @@ void pmu_advance(struct pmu *pmu, const struct work *retired)
         pmu->until_stray_nmi = pmu->config->stray_nmi;
     }
     count(pmu, pmu->user, retired);
+    features_advance(pmu, retired);
     if (expires(&pmu->until_smi, instructions))
         take_smi(pmu);
 }
@@ -215,10 +226,10 @@ static bool needs_steps(const struct pmu *pmu, unsigned counter, enum signal sig
 /* The models see both rings, and an NMI handler even if it stops the counters. */
 unsigned pmu_watch(const struct pmu *pmu)
 {
-    unsigned watch = 0, n;
+    unsigned watch = features_watch(pmu), n;
 
-    EACH_COUNTER(n,
-                 pmu->in_nmi ? pmu_counters(pmu) : running(pmu, true, 0) | running(pmu, false, 0))
+    EACH_COUNTER(n, pmu->in_nmi ? pmu_counters(pmu)
+                                : pmu_running(pmu, true, 0) | pmu_running(pmu, false, 0))
     {
         const enum signal signal = pmu_signal(pmu, n);
 
@@ -236,7 +247,7 @@ bool pmu_needs_models(const struct pmu *pmu)
         if (signal_watch(pmu_signal(pmu, n)))
             return true;
     }
-    return false;
+    return pmu->beside_features;
 }
 
 uint64_t pmu_stepping(struct pmu *pmu)
@@ -244,7 +255,7 @@ uint64_t pmu_stepping(struct pmu *pmu)
     uint64_t counters = 0;
     unsigned n;
 
-    EACH_COUNTER(n, running(pmu, pmu->user, SELECT_INT))
+    EACH_COUNTER(n, pmu_running(pmu, pmu->user, SELECT_INT))
     {
         pmu->stepped[n] = pmu_signal(pmu, n);
         counters |= needs_steps(pmu, n, pmu->stepped[n]) ? bit(n) : 0;
@@ -269,7 +280,7 @@ uint64_t pmu_horizon(const struct pmu *pmu)
     uint64_t horizon = UINT64_MAX;
     unsigned n;
 
-    EACH_COUNTER(n, running(pmu, pmu->user, SELECT_INT))
+    EACH_COUNTER(n, pmu_running(pmu, pmu->user, SELECT_INT))
     {
         const enum signal signal = pmu_signal(pmu, n);
         const uint64_t room = room_in(pmu, n);
@@ -279,6 +290,7 @@ uint64_t pmu_horizon(const struct pmu *pmu)
         else if ((signal >= SIGNAL_INSTRUCTIONS && !signal_watch(signal)) || signal == SIGNAL_COST)
             limit(&horizon, room);
     }
+    limit(&horizon, features_horizon(pmu));
     limit(&horizon, pmu->until_pmi);
     limit(&horizon, pmu->until_late_nmi);
     limit(&horizon, pmu->until_smi);

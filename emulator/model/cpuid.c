@@ -25,8 +25,10 @@ static uint32_t max_basic_leaf(const struct pmu *pmu)
         return 2;
     if (config->max_leaf != AS_PART)
         return (uint32_t)config->max_leaf;
-    if (config_is_intel(config) && config->version >= 6)
+    if (config_has_extended_leaf(config))
         return 0x23;
+    if (lbr_is_architectural(config))
+        return 0x20;
     return version >= 5 ? 0x1b : version == 4 ? 0x16 : 0xd;
 }
 
@@ -34,6 +36,7 @@ static uint32_t max_extended_leaf(const struct config *config)
 {
     return LEAF_EXTENDED + (config_is_intel(config)           ? 0x8
                             : config->part->version == AMD_V2 ? 0x22
+                            : config_is_zen(config)           ? 0x1b
                                                               : 0xa);
 }
 
@@ -154,11 +157,11 @@ static void intel_cpuid(struct pmu *pmu, uint32_t leaf, uint32_t subleaf, struct
         break;
     case 7:
         if (subleaf == 0) {
-            regs->eax = MAX(regs->eax, config->version >= 6);
+            regs->eax = MAX(regs->eax, config_has_extended_leaf(config));
             regs->edx |= CPUID_FLAG(13, config->tsx_force_abort) |
                          CPUID_FLAG(15, part->odd_core.type) | CPUID_FLAG(29, config->x2apic);
         } else if (subleaf == 1) {
-            regs->eax |= CPUID_FLAG(8, config->version >= 6);
+            regs->eax |= CPUID_FLAG(8, config_has_extended_leaf(config));
         }
         break;
     case 0xa:
@@ -176,7 +179,7 @@ static void intel_cpuid(struct pmu *pmu, uint32_t leaf, uint32_t subleaf, struct
         regs->eax = (uint32_t)pmu->core.type << 24;
         break;
     case 0x23:
-        if (config->version >= 6)
+        if (config_has_extended_leaf(config))
             *regs = intel_pmu_extended_leaf(pmu, subleaf);
         break;
     case LEAF_EXTENDED:
@@ -254,4 +257,5 @@ void pmu_cpuid(struct pmu *pmu, uint32_t leaf, uint32_t subleaf, struct cpuid *r
         intel_cpuid(pmu, leaf, subleaf, regs);
     else
         amd_cpuid(pmu, leaf, regs);
+    features_cpuid(pmu, leaf, subleaf, regs);
 }

@@ -8,6 +8,7 @@
 #define OFFCORE_RESPONSE_0 0x1a6
 
 #define ARCHITECTURAL_EVENTS 10
+#define ZEN4_EVENTS          4 /* the last of Zen's */
 
 /* Later cores share one list, since no code in it has two meanings among our parts. */
 static const struct event intel_events[] = {
@@ -46,6 +47,28 @@ static const struct event intel_events[] = {
     {0xbb, 0x01, 0xff, SIGNAL_OFFCORE}, /* with the second */
     {0x2b, 0x01, 0xff, SIGNAL_OFFCORE},
     {0xb7, 0x02, 0xff, SIGNAL_OFFCORE},
+
+    /* For precise samples: cycles in which fewer than 16 retire, and the loads and stores. */
+    {0xc0, 0x108000, 0xff, SIGNAL_CYCLES},
+    {0xc0, 0x108001, 0xff, SIGNAL_CYCLES},
+    {0xc2, 0x108001, 0xff, SIGNAL_CYCLES},
+    {0xcd, 0x01, 0xff, SIGNAL_LOADS}, /* over a latency */
+    {0xd0, 0x05, 0xff, SIGNAL_LOADS},
+    {0xcd, 0x02, 0xff, SIGNAL_STORES},
+    {0xd0, 0x06, 0xff, SIGNAL_STORES},
+
+    /* For top-down. The core has one slot in each cycle of its cost. */
+    {0xa4, 0x01, 0xff, SIGNAL_COST},
+    {0xc2, 0x02, 0xff, SIGNAL_RETIRING},
+    {0xc2, 0x00, 0xff, SIGNAL_RETIRING},
+    {0x0e, 0x01, 0xff, SIGNAL_RETIRING},         /* UOPS_ISSUED.ANY: no wrong path is run */
+    {0x0d, 0x01, 0xff, SIGNAL_COST_OF_BRANCHES}, /* INT_MISC.RECOVERY_CYCLES */
+    {0x0d, 0x010003, 0xff, SIGNAL_COST_OF_BRANCHES},
+    {0x73, 0x00, 0xff, SIGNAL_COST_OF_BRANCHES},
+    {0x9c, 0x01, 0xff, SIGNAL_COST_OF_FETCHES},
+    {0x71, 0x00, 0xff, SIGNAL_COST_OF_FETCHES},
+    {0xa4, 0x02, 0xff, SIGNAL_COST_OF_DATA},
+    {0x74, 0x00, 0xff, SIGNAL_COST_OF_DATA},
 };
 
 /* On AMD the core's counters see no further than L2. */
@@ -75,7 +98,12 @@ static const struct event zen_events[] = {
     {0x64, 0x09, 0xff, SIGNAL_L2_MISSES},  /* l2_cache_req_stat */
     {0x45, 0xff, 0xff, SIGNAL_L1D_MISSES}, /* ls_l1_d_tlb_miss: what reaches our only TLB */
     {0x45, 0xf0, 0xff, SIGNAL_TLB_MISSES},
-    {0x120, 0x01, 0xff, SIGNAL_CYCLES}, /* reference cycles, from Zen 4; keep it last */
+    {0xc1, 0, 0, SIGNAL_RETIRING},
+
+    {0x120, 0x01, 0xff, SIGNAL_CYCLES}, /* reference cycles */
+    {0xaa, 0x07, 0xff, SIGNAL_ISSUED},
+    {0x1a0, 0x01, 0xff, SIGNAL_COST_OF_FETCHES}, /* de_no_dispatch_per_slot */
+    {0x1a0, 0x1e, 0xff, SIGNAL_COST_OF_DATA},
 };
 
 const struct event *pmu_event(const struct config *config, unsigned n)
@@ -87,7 +115,8 @@ const struct event *pmu_event(const struct config *config, unsigned n)
         return n < count ? &intel_events[n] : NULL;
     }
     if (config_is_zen(config))
-        return n < G_N_ELEMENTS(zen_events) - (version != AMD_V2) ? &zen_events[n] : NULL;
+        return n < G_N_ELEMENTS(zen_events) - (version == AMD_V2 ? 0 : ZEN4_EVENTS) ? &zen_events[n]
+                                                                                    : NULL;
     return n < G_N_ELEMENTS(old_amd_events) ? &old_amd_events[n] : NULL;
 }
 
@@ -106,21 +135,28 @@ static bool may_count_on(const struct pmu *pmu, const struct event *event, unsig
 enum signal pmu_signal(const struct pmu *pmu, unsigned counter)
 {
     if (counter >= FIRST_FIXED) {
+        static const enum signal fixed[16] = {
+            SIGNAL_INSTRUCTIONS,     SIGNAL_CYCLES,          SIGNAL_CYCLES,  SIGNAL_COST,
+            SIGNAL_COST_OF_BRANCHES, SIGNAL_COST_OF_FETCHES, SIGNAL_RETIRING};
         const unsigned n = counter - FIRST_FIXED;
-        return n == 0 ? SIGNAL_INSTRUCTIONS : n <= 2 ? SIGNAL_CYCLES : SIGNAL_NONE;
+        return n < 16 && pmu->fixed_control >> 4 * n & 3 ? fixed[n] : SIGNAL_NONE;
     }
 
     const bool intel = config_is_intel(pmu->config);
     const uint64_t select = pmu->select[counter];
-    if (!select || select & (SELECT_EDGE | SELECT_INV | SELECT_CMASK) ||
-        select & (intel ? INTEL_EQ_AND_UMASK2 : AMD_GUEST_OR_HOST))
+    if (!select || select & (intel ? INTEL_EQ_AND_UMASK2 : AMD_GUEST_OR_HOST))
         return SIGNAL_NONE;
 
-    const uint64_t code = (select & 0xff) | (select >> 32 & 0xf) << 8;
+    const uint64_t code = (select & 0xff) | (intel ? 0 : select >> 32 & 0xf) << 8;
     const struct event *event;
     for (unsigned n = 0; (event = pmu_event(pmu->config, n)); n++) {
-        if (event->code == code && (select >> 8 & event->umask_matters) == event->umask)
-            return may_count_on(pmu, event, counter) ? event->signal : SIGNAL_NONE;
+        if (event->code != code ||
+            (select >> 8 & (event->umask_matters | SELECT_MODIFIERS >> 8)) != event->umask)
+            continue;
+        if (!may_count_on(pmu, event, counter))
+            return SIGNAL_NONE;
+        return intel && pebs_times_loads(select) ? pebs_latency_signal(pmu, counter)
+                                                 : event->signal;
     }
     return SIGNAL_NONE;
 }

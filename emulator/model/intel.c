@@ -23,8 +23,8 @@ enum {
 #define CAPABILITY_SMM_FREEZE bit(12)
 #define CAPABILITY_FULL_WIDTH bit(13)
 #define CAPABILITY_METRICS    bit(15)
-#define GLOBAL_METRICS        bit(48)
 
+/* A hybrid part states only what both types of core have. */
 static uint64_t intel_capabilities(const struct pmu *pmu)
 {
     const struct config *config = pmu->config;
@@ -32,7 +32,8 @@ static uint64_t intel_capabilities(const struct pmu *pmu)
     if (config->part->version < 3 || config->version < 2)
         return 0;
     return CAPABILITY_FULL_WIDTH | (config->kvm ? 0 : CAPABILITY_SMM_FREEZE) |
-           (pmu_has_metrics(pmu) ? CAPABILITY_METRICS : 0);
+           (pmu_has_metrics(pmu) && !config->part->odd_core.type ? CAPABILITY_METRICS : 0) |
+           features_capabilities(config);
 }
 
 static uint64_t intel_select_bits(const struct config *config)
@@ -41,14 +42,17 @@ static uint64_t intel_select_bits(const struct config *config)
 
     if (config->version < 3)
         bits &= ~SELECT_ANY_THREAD;
-    if (config->version >= 6)
+    if (pebs_format(config) >= 4)
+        bits |= SELECT_ADAPTIVE;
+    if (config_has_extended_leaf(config))
         bits |= bit(36) | UINT64_C(0xff) << 40; /* EQ, and the second unit mask */
     return bits;
 }
 
 static uint64_t intel_fixed_control_bits(const struct pmu *pmu)
 {
-    const uint64_t field = pmu->config->version < 3 ? 0xb : 0xf;
+    const uint64_t adaptive = pebs_format(pmu->config) >= 4 ? bit(32) : 0;
+    const uint64_t field = pmu->config->version < 3 ? 0xb : 0xf | adaptive;
     uint64_t bits = 0;
 
     for (unsigned n = 0; n < 8; n++)
@@ -95,7 +99,11 @@ static enum msr_result intel_global_msr(struct pmu *pmu, struct msr_access *acce
     case IA32_PERF_GLOBAL_CTRL:
         return msr_register(access, &pmu->global_control, intel_control_bits(pmu));
     case IA32_PERF_METRICS:
-        return pmu_has_metrics(pmu) ? msr_register(access, &pmu->metrics, UINT64_MAX) : MSR_FAULT;
+        if (access->write)
+            metrics_write(pmu, access->value);
+        return pmu_has_metrics(pmu)
+                   ? msr_register(access, &(uint64_t){metrics_read(pmu)}, UINT64_MAX)
+                   : MSR_FAULT;
     case IA32_PERF_GLOBAL_STATUS:
         return msr_read_only(access, pmu->status);
     case IA32_PERF_GLOBAL_STATUS_RESET:
@@ -127,17 +135,17 @@ enum msr_result intel_msr(struct pmu *pmu, struct msr_access *access)
 {
     const struct config *config = pmu->config;
     const uint32_t index = access->index;
-    const uint32_t first_eight = pmu->core.general & 0xff;
     const bool v6 = config->version >= 6;
+    const uint32_t legacy = pmu->core.general & (v6 ? 0xff : 0x3ff);
     const bool full_width = intel_capabilities(pmu) & CAPABILITY_FULL_WIDTH;
     unsigned n;
 
-    if (msr_in_bank(index, IA32_PMC0, 1, first_eight, &n))
+    if (msr_in_bank(index, IA32_PMC0, 1, legacy, &n))
         return intel_narrow_counter(pmu, access, n);
-    if ((full_width && msr_in_bank(index, IA32_A_PMC0, 1, first_eight, &n)) ||
+    if ((full_width && msr_in_bank(index, IA32_A_PMC0, 1, legacy, &n)) ||
         (v6 && msr_in_bank(index, IA32_PMC_GP0_CTR, 4, pmu->core.general, &n)))
         return msr_register(access, &pmu->value[n], pmu_width_mask(pmu));
-    if (msr_in_bank(index, IA32_PERFEVTSEL0, 1, first_eight, &n) ||
+    if (msr_in_bank(index, IA32_PERFEVTSEL0, 1, legacy, &n) ||
         (v6 && msr_in_bank(index, IA32_PMC_GP0_CFG_A, 4, pmu->core.general, &n)))
         return msr_register(access, &pmu->select[n], intel_select_bits(config));
     if (msr_in_bank(index, IA32_FIXED_CTR0, 1, pmu->core.fixed, &n) ||

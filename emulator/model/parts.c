@@ -28,6 +28,8 @@ const struct part parts[] = {
     {"intel-v4", SKYLAKE},
     {"intel-v5", INTEL("Ice Lake server"), CPU_ID(6, 0x6a, 6, 0xd0003a5),
      .version = 5, .width = 48, .core = {0xff, 0xf, 0}},
+    {"intel-v5-golden", INTEL("Sapphire Rapids"), CPU_ID(6, 0x8f, 8, 0x2b000603),
+     .version = 5, .width = 48, .core = {0xff, 0xf, 0}},
     /* The hole at general counter 4 is ours; the architecture allows it. */
     {"intel-v6", INTEL("Clearwater Forest"), CPU_ID(6, 0xdd, 1, 0x100),
      .version = 6, .width = 48, .core = {0x3ef, 0x77, E_CORE}},
@@ -37,6 +39,8 @@ const struct part parts[] = {
      .version = 5, .width = 48, .core = {0xff, 0xf, P_CORE}, .odd_core = {0x3f, 0x7, E_CORE}},
     {"intel-hybrid-v6", INTEL("Arrow Lake"), CPU_ID(6, 0xc6, 2, 0x114),
      .version = 6, .width = 48, .core = {0x3ff, 0xf, P_CORE}, .odd_core = {0xff, 0x77, E_CORE}},
+    {"intel-hybrid-h", INTEL("Arrow Lake-H"), CPU_ID(6, 0xc5, 2, 0x114), .extended_leaf = true,
+     .version = 5, .width = 48, .core = {0x3ff, 0xf, P_CORE}, .odd_core = {0xff, 0x77, E_CORE}},
     {"intel-dead", SKYLAKE, .dead = true},
     {"amd", AMD("Zen 2"), CPU_ID(0x17, 0x31, 0, 0x830107c),
      .version = AMD_CORE, .core = {0x3f, 0, 0}},

@@ -12,14 +12,19 @@ enum {
     ARCH_CAPABILITIES = 0x10a,
     TSX_FORCE_ABORT = 0x10f,
     PERF_STATUS = 0x198,
+    PERF_CTL = 0x199,
     MISC_ENABLE = 0x1a0,
     DEBUGCTL = 0x1d9,
+    PM_ENABLE = 0x770,
 };
 
-#define MISC_ENABLE_FAST_STRINGS   bit(0)
-#define MISC_ENABLE_PMU            bit(7)
-#define MISC_ENABLE_NO_BTS_OR_PEBS (bit(11) | bit(12))
-#define ARCH_CAP_XAPIC_DISABLE     bit(21)
+#define MISC_ENABLE_FAST_STRINGS bit(0)
+#define MISC_ENABLE_PMU          bit(7)
+#define MISC_ENABLE_NO_BTS       bit(11)
+#define MISC_ENABLE_NO_PEBS      bit(12)
+#define ARCH_CAP_XAPIC_DISABLE   bit(21)
+
+#define LOWEST_RATIO 0x400 /* as a request; the highest is 10 */
 
 #define ANY_BITS  UINT64_MAX
 #define READ_ONLY 0
@@ -86,6 +91,26 @@ static const struct stored_msr *stored_msr_at(const struct config *config, unsig
     return n < G_N_ELEMENTS(amd_stored) ? &amd_stored[n] : NULL;
 }
 
+static unsigned stored_place(const struct config *config, uint32_t index)
+{
+    unsigned n = 0;
+
+    while (stored_msr_at(config, n)->index != index)
+        n++;
+    return n;
+}
+
+uint64_t platform_stored(const struct pmu *pmu, uint32_t index)
+{
+    return pmu->stored[stored_place(pmu->config, index)];
+}
+
+bool platform_is_slow(const struct pmu *pmu)
+{
+    return pmu->config->slow_clock && !platform_stored(pmu, PM_ENABLE) &&
+           platform_stored(pmu, PERF_CTL) <= LOWEST_RATIO;
+}
+
 bool platform_has_aperf(const struct config *config)
 {
     return !config->kvm && (config_is_intel(config) || config->part->family >= 0x15);
@@ -103,7 +128,10 @@ void platform_reset(struct pmu *pmu)
 
     for (unsigned n = 0; (msr = stored_msr_at(config, n)); n++)
         pmu->stored[n] = msr->initial;
-    pmu->misc_enable = MISC_ENABLE_FAST_STRINGS | MISC_ENABLE_NO_BTS_OR_PEBS |
+    if (config->slow_clock)
+        pmu->stored[stored_place(config, PERF_CTL)] = LOWEST_RATIO;
+    pmu->misc_enable = MISC_ENABLE_FAST_STRINGS | MISC_ENABLE_NO_BTS |
+                       (pebs_format(config) ? 0 : MISC_ENABLE_NO_PEBS) |
                        (config->version ? MISC_ENABLE_PMU : 0) |
                        (config->limit_cpuid ? MISC_ENABLE_LIMIT_CPUID : 0);
 }
@@ -129,7 +157,7 @@ static enum msr_result access_stored_msr(struct pmu *pmu, struct msr_access *acc
 static enum msr_result intel_platform_msr(struct pmu *pmu, struct msr_access *access)
 {
     const struct config *config = pmu->config;
-    const uint64_t fixed_bits = MISC_ENABLE_PMU | MISC_ENABLE_NO_BTS_OR_PEBS;
+    const uint64_t fixed_bits = MISC_ENABLE_PMU | MISC_ENABLE_NO_BTS | MISC_ENABLE_NO_PEBS;
     const uint64_t misc_enable = pmu->misc_enable;
 
     switch (access->index) {
@@ -168,7 +196,7 @@ static enum msr_result amd_platform_msr(struct pmu *pmu, struct msr_access *acce
     case MICROCODE_REVISION:
         return msr_register(access, &(uint64_t){pmu->config->part->microcode}, ANY_BITS);
     case DEBUGCTL:
-        return msr_register(access, &pmu->debugctl, 0x3f);
+        return msr_register(access, &pmu->debugctl, 0x3f | (lbr_depth(pmu->config) ? bit(11) : 0));
     default:
         return access_stored_msr(pmu, access);
     }

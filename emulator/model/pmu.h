@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config.h"
+#include "features.h"
 #include "watch.h"
 
 /* Counters are numbered as in Intel's global registers. */
@@ -25,6 +26,9 @@
 #define DEBUGCTL_FREEZE_IN_SMM  bit(14)
 #define MISC_ENABLE_LIMIT_CPUID bit(22)
 
+#define SELECT_MODIFIERS (SELECT_EDGE | SELECT_INV | SELECT_CMASK)
+
+/* `umask` is the select from bit 8 up, so it has the modifiers too, which always matter. */
 struct event {
     uint32_t code, umask, umask_matters;
     enum signal signal;
@@ -40,25 +44,20 @@ struct pmu {
 
     uint64_t value[COUNTER_SLOTS], select[FIRST_FIXED];
     enum signal stepped[COUNTER_SLOTS]; /* kept by pmu_stepping */
-    uint64_t fixed_control, global_control, status, metrics;
+    uint64_t fixed_control, global_control, status;
     uint64_t debugctl, misc_enable, force_abort, microcode;
     uint64_t aperf_percent, mperf, smis;
     uint64_t stored[STORED_MSRS]; /* MSRs that only hold a value */
 
+    struct lbr lbr;
+    struct pebs pebs;
+    struct ibs ibs;
+    struct step step;
+    uint64_t metric_slots[METRICS];
+    uint64_t beside_features; /* the counters that were programmed while one was last on */
+
     /* Instructions until each of these happens; 0 if it is not due. */
     uint64_t until_pmi, until_late_nmi, until_stray_nmi, until_smi;
-};
-
-enum msr_result {
-    MSR_DONE,
-    MSR_FAULT,
-    MSR_NOT_OURS,
-};
-
-struct msr_access {
-    uint32_t index;
-    bool write;
-    uint64_t value;
 };
 
 struct cpuid {
@@ -76,6 +75,9 @@ bool pmu_needs_models(const struct pmu *pmu);
 /* The counters that could overflow within the horizon, and whether work makes one of them. */
 uint64_t pmu_stepping(struct pmu *pmu);
 bool pmu_overflows(struct pmu *pmu, uint64_t counters, const struct work *work);
+/* The mask of counters that count in one ring, and have all of `also` set. */
+uint64_t pmu_running(const struct pmu *pmu, bool user, uint64_t also);
+void pmu_request_pmi(struct pmu *pmu);
 void pmu_halt(struct pmu *pmu);
 void pmu_interrupted(struct pmu *pmu);
 void pmu_vm_exit(struct pmu *pmu);
@@ -100,6 +102,8 @@ enum msr_result intel_msr(struct pmu *pmu, struct msr_access *access);
 enum msr_result amd_msr(struct pmu *pmu, struct msr_access *access);
 enum msr_result platform_msr(struct pmu *pmu, struct msr_access *access);
 void platform_reset(struct pmu *pmu);
+uint64_t platform_stored(const struct pmu *pmu, uint32_t index);
+bool platform_is_slow(const struct pmu *pmu); /* its clock is at the lowest ratio */
 bool platform_has_aperf(const struct config *config);
 bool platform_has_x2apic(const struct config *config);
 
@@ -113,7 +117,7 @@ static inline uint64_t pmu_counters(const struct pmu *pmu)
     return pmu->core.general | (uint64_t)pmu->core.fixed << FIRST_FIXED;
 }
 
-/* Topdown metrics come with the slots counter. Here the register exists, and stays still. */
+/* Topdown metrics come with the slots counter. */
 static inline bool pmu_has_metrics(const struct pmu *pmu)
 {
     return pmu->core.fixed & bit(3);

@@ -43,6 +43,8 @@ enum msr_result pmu_msr(struct pmu *pmu, struct msr_access *access)
     if (result == MSR_DONE && !access->write && pmu->config->part->dead)
         access->value = 0;
     if (result == MSR_NOT_OURS)
+        result = features_msr(pmu, access);
+    if (result == MSR_NOT_OURS)
         result = platform_msr(pmu, access);
     if (result != MSR_NOT_OURS)
         pmu_trace(pmu, access->write ? "wrmsr" : "rdmsr", access->index, access->value,
@@ -54,10 +56,10 @@ bool pmu_rdpmc(struct pmu *pmu, uint32_t index, uint64_t *value)
 {
     const uint32_t n = index & ~RDPMC_FIXED;
     const uint32_t counter = n + (index & RDPMC_FIXED ? FIRST_FIXED : 0);
-    const uint64_t *source = NULL;
+    const uint64_t metrics = metrics_read(pmu), *source = NULL;
 
     if (index == RDPMC_METRICS && pmu_has_metrics(pmu))
-        source = &pmu->metrics;
+        source = &metrics;
     else if (n < FIRST_FIXED && pmu_counters(pmu) & bit(counter))
         source = &pmu->value[counter];
 

@@ -57,10 +57,15 @@ bool baremeter_apic_hidden(void)
     return vcpu && vcpu->x2apic && !vcpu->apic_by_msr && env->hflags & HF_LMA_MASK;
 }
 
-bool baremeter_apic_extended(unsigned reg G_GNUC_UNUSED, bool write G_GNUC_UNUSED,
-                             uint64_t *value G_GNUC_UNUSED)
+bool baremeter_apic_extended(unsigned reg, bool write, uint64_t *value)
 {
-    return false;
+    struct vcpu *vcpu = current_cpu ? cpu_env(current_cpu)->pmu_vcpu : NULL;
+    struct msr_access access = {reg, write, write ? *value : 0};
+
+    if (!vcpu || ibs_apic_register(&vcpu->pmu, reg, &access) == MSR_NOT_OURS)
+        return false;
+    *value = access.value;
+    return true;
 }
 
 static void force_masks(APICCommonState *lapic)
@@ -94,6 +99,8 @@ static void deliver_interrupts(X86CPU *cpu, const struct pmu *pmu)
     /* Until the guest asks for NMIs, it may have no handler. */
     if (pmu->nmi && (*lvt & (APIC_LVT_MASKED | LVT_MODE)) == LVT_NMI)
         cpu_interrupt(CPU(cpu), CPU_INTERRUPT_NMI);
+    if (pmu->ibs.nmi)
+        cpu_interrupt(CPU(cpu), CPU_INTERRUPT_NMI);
     if (!pmu->pmi)
         return;
 
@@ -110,7 +117,7 @@ void lapic_signal(X86CPU *cpu)
 
     if (cpu->apic_state)
         deliver_interrupts(cpu, pmu);
-    pmu->pmi = pmu->nmi = false;
+    pmu->pmi = pmu->nmi = pmu->ibs.nmi = false;
 }
 
 static uint64_t lapic_read(APICCommonState *lapic, uint32_t reg)
@@ -237,6 +244,8 @@ enum msr_result lapic_msr(X86CPU *cpu, struct msr_access *access)
         result = apic_base_msr(cpu, access);
     else if (!vcpu->x2apic)
         result = MSR_FAULT;
+    else if (reg > LAPIC_SELF_IPI)
+        result = ibs_apic_register(&vcpu->pmu, reg, access) == MSR_DONE ? MSR_DONE : MSR_FAULT;
     else if (access->write)
         result = x2apic_write(lapic_of(cpu), reg, access->value);
     else

@@ -2,7 +2,6 @@
 /* Keeps a CPU's model in step with its translated code, and serves its instructions. */
 #include "vcpu.h"
 
-#include "accel/tcg/internal-common.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
 #include "exec/translation-block.h"
@@ -31,7 +30,10 @@ static struct pmu *catch_up(CPUX86State *env)
 
     vcpu->work.instructions = (uint64_t)(vcpu->filled - env->pmu_fuel);
     vcpu->work.branches = env->pmu_branches;
+    if (vcpu->cflags & WATCH_STEPS << CF_WATCH_SHIFT)
+        memcpy(vcpu->pmu.step.access, vcpu->caches.last, sizeof vcpu->caches.last);
     pmu_advance(&vcpu->pmu, &vcpu->work);
+    vcpu->pmu.step.ip = env->eip;
     vcpu->work = (struct work){0};
     vcpu->filled = env->pmu_fuel;
     env->pmu_branches = 0;
@@ -58,7 +60,7 @@ static bool refuel(CPUX86State *env)
         vcpu->cflags = cflags;
         vcpu_leave_block(env);
     }
-    if (!vcpu->pmu.pmi && !vcpu->pmu.nmi)
+    if (!vcpu->pmu.pmi && !vcpu->pmu.nmi && !vcpu->pmu.ibs.nmi)
         return false;
     lapic_signal(env_archcpu(env));
     return true;
@@ -73,7 +75,7 @@ static void attach_pmu(CPUX86State *env)
     vcpu->x2apic = baremeter_config.x2apic;
     env->pmu_vcpu = vcpu;
     env->pmu_fuel = 0;
-    env->pmu_branches = env->pmu_refused = 0;
+    env->pmu_branches = 0;
     geometry_describe(vcpu, env);
 
     /* QEMU's cache leaves and SYSENTER depend on the vendor. */
@@ -108,18 +110,6 @@ static bool choose_cflags(CPUState *cs, const struct vcpu *vcpu)
     return changes;
 }
 
-/* A block was too long for the fuel left: have the next one end just where that runs out. */
-static void shorten_block(CPUState *cs, CPUX86State *env)
-{
-    const uint32_t left = (uint32_t)env->pmu_fuel;
-
-    if (icount_enabled())
-        cs->neg.icount_decr.u16.low += env->pmu_refused;
-    if (left && left < env->pmu_refused)
-        cs->cflags_next_tb = (curr_cflags(cs) & ~(uint32_t)CF_COUNT_MASK) | left;
-    env->pmu_refused = 0;
-}
-
 bool baremeter_poll(CPUState *cs)
 {
     CPUX86State *env = cpu_env(cs);
@@ -128,8 +118,6 @@ bool baremeter_poll(CPUState *cs)
         return false;
     if (!env->pmu_vcpu)
         attach_pmu(env);
-    if (env->pmu_refused)
-        shorten_block(cs, env);
 
     struct vcpu *vcpu = env->pmu_vcpu;
     if (!vcpu->handed_over && env->hflags & HF_LMA_MASK) {

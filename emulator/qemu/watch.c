@@ -87,8 +87,7 @@ void helper_baremeter_taken(CPUX86State *env, uint64_t from, uint64_t to, uint32
     /* Direct jumps and calls, and far branches, do not go through the predictor. */
     if (kind == BRANCH_JUMP || kind == BRANCH_CALL || kind == BRANCH_FAR)
         vcpu->mispredicted = false;
-    (void)from;
-    (void)to;
+    lbr_branch(&vcpu->pmu, from, to, kind, vcpu->mispredicted);
 }
 
 void helper_baremeter_step(CPUX86State *env)
