@@ -34,6 +34,11 @@ written() {
     awk -v msr="$1" -v cpu="${2:-0}" '$1 == cpu && $2 == "wrmsr" && $3 == msr { print $4 }' trace
 }
 
+# written_bits MSR MASK: the distinct values that those bits were given.
+written_bits() {
+    written "$1" | while read -r value; do printf '0x%x\n' $((value & $2)); done | sort -u | xargs
+}
+
 never() {
     run -1 grep -E "$1" trace
 }
@@ -148,8 +153,7 @@ samples_all() {
     holds "$(notes)" "the firmware uses counter 0, so it is left alone"
     holds "$(notes)" "the firmware uses fixed counter 1"
     never 'wrmsr 0x(186|c1|4c1|30a) '
-    for value in $(written 0x38f); do (((value & 0x200000001) == 0x200000001)); done
-    for value in $(written 0x38d); do (((value & 0xf0) == 0x30)); done
+    same "$(written_bits 0x38f 0x200000001) $(written_bits 0x38d 0xf0)" "0x200000001 0x30"
 
     boot 0 amd-v2,firmware=0x20 "$job"
     never 'wrmsr 0xc001020[ab] '
@@ -203,7 +207,7 @@ samples_all() {
 }
 
 @test "hardware 15: the self-test allows for skid, overcounts, stray NMIs, SMIs and KVM" {
-    boot 0 amd,kvm,overcount,skid=300,stray-nmi,smi=3000000 selftest
+    boot 0 amd,kvm,overcount,skid=300,stray-nmi=100003,smi=3000000 selftest
     [[ $output =~ skid:\ 30[0-9]\ to\ 30[0-9]\ instructions ]]
     [[ $output =~ counter\ 0:\ 20000[1-9]\ instructions ]]
 }
@@ -243,6 +247,24 @@ samples_all() {
     preset=$(program counter_preset.c)
     boot 0 amd "exec --cpu 0 $preset; exec --cpu 1 $preset" --cpus 2
     same "$output" $'20\n20'
+}
+
+@test "hardware: Arrow Lake-H, of version 5, gets all ten counters that leaf 0x23 lists" {
+    local ten
+    ten=$(printf 'branches:u,%.0s' {1..10})
+    boot 0 intel-hybrid-h "stat -e {${ten%,}} $LOOP" --cpus 2
+    same "$(pmu '[.name, (.counters | length)]' | xargs)" "[intel-v5,10] [intel-v5,8]"
+    same "$(counts | tr ' ' '\n' | uniq -c | xargs)" "10 1000001"
+}
+
+@test "hardware: an Intel core that firmware left slow is asked for its top ratio" {
+    boot 0 intel,slow-clock "exec $LOOP"
+    same "$(written 0x199) $(records log .machine.clock_request)" "0xa00 ratio 10"
+    same "$(records exit '.clock_hz / 1e8 | round')" 10
+    boot 0 intel,slow-clock "exec $LOOP" --boot pmu=off
+    same "$(records exit '.clock_hz / 1e8 | round')" 4
+    boot 0 intel,kvm "exec $LOOP"
+    never 'wrmsr 0x199 '
 }
 
 @test "hardware: LFENCE is made to serialise on AMD, unless it always does" {

@@ -17,6 +17,11 @@ load helpers
     holds "$output" "the kernel's side sees 0 of"
     holds "$output" "overflows in ring 3: 1000 samples of 1000 due"
     holds "$output" "skid: 7 to 7 instructions"
+    holds "$output" "top-down: 2.00 slots a turn retire"
+    holds "$output" "samples hold only the loop's branch, up to 32 deep"
+    [[ $output =~ "precise samples: "([0-9]+)" of "([0-9]+) ]]
+    ((BASH_REMATCH[1] >= 99 && BASH_REMATCH[1] == BASH_REMATCH[2]))
+    holds "$output" "energy: a package draws 2"
     holds "$output" "within 1% by 3 of 3 other clocks"
     same "$(baremeter report --format output)" "$output"
 }
@@ -26,6 +31,14 @@ load helpers
     run -1 --separate-stderr baremeter selftest --target emulator:amd-legacy,skid=30000
     holds "$output" "not ok 11 - overflows in ring 3: 250 samples of 1000 due"
     holds "$stderr" "checks of the self-test failed"
+
+    local block
+    block=$(sed -n '/For a bug report, copy from here/,/to here/p' <<<"$output")
+    same "$(tail -n 2 <<<"$output" | head -n 1)" "# ---- to here ----"
+    holds "$block" "emulated PMU 'amd-legacy' on CPU 0: slots 0xf,"
+    holds "$block" "raw.cpuid.0x1.0="
+    holds "$block" "# failed: overflows in ring 3: 250 samples of 1000 due"
+    same "$(grep -c '^# failed' <<<"$block")" "$(grep -c '^not ok' <<<"$output")"
 }
 
 @test "selftest: without a PMU it fails with the reason, and still proves the timer" {

@@ -63,7 +63,7 @@ static double mean_cycles(const struct tally *tally)
     return (double)tally->cycles / (double)tally->timed;
 }
 
-static struct table *new_table(enum tally_kind kind)
+static struct table *new_table(enum tally_kind kind, unsigned width)
 {
     static const char *const names[TALLY_KINDS][5] = {
         [TALLY_BRANCH] = {"From", "To", "Source"},
@@ -77,8 +77,14 @@ static struct table *new_table(enum tally_kind kind)
     if (kind == TALLY_BRANCH)
         table_column(table, "Missed", ALIGN_RIGHT);
     table_column(table, kind == TALLY_BRANCH ? "Cycles" : "Latency", ALIGN_RIGHT);
-    for (const char *const *name = names[kind]; *name; name++)
+    for (const char *const *name = names[kind]; *name; name++) {
         table_column(table, *name, ALIGN_LEFT);
+        if (!strcmp(*name, "Source"))
+            table_may_drop(table, 1);
+        else
+            table_may_shorten(table);
+    }
+    table_fit(table, width);
     return table;
 }
 
@@ -110,14 +116,16 @@ static void add_row(struct table *table, enum tally_kind kind, const struct tall
 }
 
 static void write_table(const struct profile_details *details, enum tally_kind kind, unsigned top,
-                        bool html, FILE *out)
+                        unsigned width, bool html, FILE *out)
 {
     g_autoptr(GPtrArray) tallies = sorted(details, kind);
-    struct table *table = new_table(kind);
+    struct table *table = new_table(kind, width);
     const guint shown = top ? MIN(top, tallies->len) : tallies->len;
     for (guint i = 0; i < shown; i++)
         add_row(table, kind, tallies->pdata[i],
                 kind == TALLY_BRANCH ? details->branches : details->accesses);
+    if (!html && (kind == TALLY_ACCESS || kind == TALLY_LINE) && shown)
+        fputc('\n', out);
     (html ? table_finish_html : table_finish_text)(table, out);
     if (shown < tallies->len)
         fprintf(out, html ? "<p>and %u more</p>\n" : "  and %u more\n", tallies->len - shown);
@@ -129,7 +137,7 @@ void details_write(const struct profile *profile, const struct report_options *o
     const struct profile_details *details = profile->details;
     if (!details)
         return;
-    const char *const before = html ? "<p>" : "", *const after = html ? "</p>\n" : "\n";
+    const char *const before = html ? "<p>" : "\n", *const after = html ? "</p>\n" : "\n";
     const char *const simulated =
         !strcmp(profile->source, "emulated") || !strcmp(profile->source, "simulated")
             ? " (simulated)"
@@ -137,14 +145,14 @@ void details_write(const struct profile *profile, const struct report_options *o
     if (*log_get_text(profile->facts, "branches")) {
         fprintf(out, "%s%" PRIu64 " taken branches, of which %" PRIu64 " were mispredicted%s%s",
                 before, details->branches, details->mispredicted, simulated, after);
-        write_table(details, TALLY_BRANCH, options->top, html, out);
+        write_table(details, TALLY_BRANCH, options->top, options->width, html, out);
     }
     if (log_get_flag(profile->facts, "data")) {
         fprintf(out, "%s%" PRIu64 " samples have a data address; latency is in cycles%s%s", before,
                 details->accesses, simulated, after);
-        write_table(details, TALLY_LEVEL, 0, html, out);
-        write_table(details, TALLY_ACCESS, options->top, html, out);
-        write_table(details, TALLY_LINE, MIN(options->top, LINES_SHOWN), html, out);
+        write_table(details, TALLY_LEVEL, 0, options->width, html, out);
+        write_table(details, TALLY_ACCESS, options->top, options->width, html, out);
+        write_table(details, TALLY_LINE, MIN(options->top, LINES_SHOWN), options->width, html, out);
     }
 }
 

@@ -25,6 +25,9 @@ static enum selftest_outcome work(void)
     case SELFTEST_LOOP:
         selftest_loop(request.amount);
         break;
+    case SELFTEST_LOADS:
+        selftest_loads(request.amount);
+        break;
     case SELFTEST_CALLS:
         for (uint64_t left = request.amount; left; left--)
             bmrt_syscall(__NR_getuid, 0, 0, 0);

@@ -9,6 +9,7 @@ enum selftest_work {
     SELFTEST_CALLS, /* `amount` system calls */
     SELFTEST_SLED,  /* SELFTEST_SLED_NOPS no-ops, then the one instruction that exits */
     SELFTEST_WRAP,  /* starts `counter` itself, sets it to `preset`, then loops */
+    SELFTEST_LOADS, /* `amount` turns, each with one load, which reads its own address */
 };
 
 /* The exit status. */

@@ -1,6 +1,6 @@
 /* The core counters of AMD and Hygon. AMD64 APM vol. 2, "Performance Monitoring Counters". */
+#include "details.h"
 #include "kernel/syscall.h"
-#include "pmu.h"
 
 #define MSR_LEGACY_CTL(n) (0xc0010000u + (n))
 #define MSR_LEGACY_CTR(n) (0xc0010004u + (n))
@@ -42,13 +42,15 @@ static int64_t check(const struct cpu *cpu, struct abi_counter *config, uint64_t
     if (slot % 2 && active & BIT(slot - 1) &&
         needs_pair(cpu, cpu->counters.slot[slot - 1].config.select))
         return refuse(EBUSY, "counter %u is merged with counter %u", slot, slot - 1);
-    return pmu_check_general(cpu, config);
+    return pmu_check_general(cpu, config) ?: details_check(cpu, config, active);
 }
 
 static uint64_t shortest_period(const struct cpu *cpu, const struct abi_counter *config)
 {
     (void)cpu;
-    return config->flags & ABI_COUNT_KERNEL && config->select == EVENT_CORE_CYCLES
+    /* IBS counts in every ring. */
+    return config->flags & ABI_COUNT_PRECISE ||
+                   (config->flags & ABI_COUNT_KERNEL && config->select == EVENT_CORE_CYCLES)
                ? SHORTEST_KERNEL_CYCLES
                : 0;
 }
@@ -100,6 +102,7 @@ static void program(struct cpu *cpu, const struct abi_counter *config)
         pmu->merged |= BIT(config->slot + 1);
     }
     pmu_program_general(cpu, config->slot, pmu_select_for(config));
+    details_program(cpu, config);
     pmu_acknowledge(cpu, BIT(config->slot));
 }
 
@@ -110,6 +113,7 @@ static void release(struct cpu *cpu, uint64_t slot)
     FOR_EACH_BIT (each, slots)
         pmu_release_general(cpu, each);
     pmu->merged &= ~slots;
+    pmu_release_details(pmu, slot);
     set_spare(cpu, pmu->spare | slots);
 }
 
@@ -130,6 +134,7 @@ static const struct pmu_ops ops = {
     .program = program,
     .release = release,
     .write = write,
+    .sample = details_sample,
     .start = pmu_start,
     .stop = pmu_stop,
     .acknowledge = pmu_acknowledge,
@@ -166,6 +171,8 @@ const struct pmu_ops *amd_probe(struct cpu *cpu, const char **why_not)
         msr_write(MSR_GLOBAL_CTL, pmu->kept_control);
         msr_write(MSR_GLOBAL_CLEAR, status & info->slots);
     }
+    branches_probe(cpu, 0);
+    ibs_probe(cpu);
     pmu->spare = pmu->may_spare = has_smi_event(cpu) ? info->slots : 0;
     return &ops;
 }

@@ -1,6 +1,7 @@
 /* Intel's architectural PMU, from version 1 on. Intel SDM vol. 3B, "Performance Monitoring". */
+#include "details.h"
 #include "kernel/syscall.h"
-#include "pmu.h"
+#include "metrics.h"
 
 #define MSR_PMC(n)            (0xc1u + (n))
 #define MSR_PERFEVTSEL(n)     (0x186u + (n))
@@ -10,39 +11,38 @@
 #define MSR_V6_PERFEVTSEL(n)  (0x1901u + 4 * (n))
 #define MSR_V6_FIXED_CTR(n)   (0x1980u + 4 * (n))
 #define MSR_TSX_FORCE_ABORT   0x10fu
-#define MSR_DEBUGCTL          0x1d9u
 #define MSR_PERF_CAPABILITIES 0x345u
 #define MSR_FIXED_CTR_CTRL    0x38du
 #define MSR_GLOBAL_STATUS     0x38eu
 #define MSR_GLOBAL_CTRL       0x38fu
 #define MSR_GLOBAL_CLEAR      0x390u
-#define MSR_PEBS_ENABLE       0x3f1u
 
 #define SELECT_ANY_THREAD BIT(21)
+#define SELECT_ADAPTIVE   BIT(34)
 #define SELECT_EQUAL      BIT(36)
 #define SELECT_UMASK2     UINT64_C(0xff0000000000)
 
 /* Each fixed counter's nibble of FIXED_CTR_CTRL. */
-#define FIXED_OS  1u
-#define FIXED_USR 2u
-#define FIXED_PMI 8u
+#define FIXED_OS       1u
+#define FIXED_USR      2u
+#define FIXED_PMI      8u
+#define FIXED_ADAPTIVE BIT(32)
 
 #define CAPABILITY_FULL_WIDTH BIT(13)
-#define DEBUGCTL_PMI_FREEZES  (BIT(11) | BIT(12))
+#define DEBUGCTL_PMI_FREEZES  (DEBUGCTL_BRANCH_FREEZE | BIT(12))
 #define DEBUGCTL_SMM_FREEZE   BIT(14) /* the SMI's end would then start every stopped counter */
-#define DEBUGCTL_LBR          BIT(0)
 #define READER_FIXED          (1u << 30)
 
-#define LEGACY_COUNTERS 8 /* the old MSR numbers end here */
-#define MOST_FIXED      16
-#define MODEL_FIXED     3 /* the emulated PMU counts only these */
-#define CORE_TYPE_BIG   0x40
+#define LEGACY_COUNTERS  8  /* the old MSR numbers end here from version 6 on */
+#define MOST_V5_COUNTERS 10 /* Arrow Lake-H */
+#define MOST_FIXED       16
+#define MODEL_FIXED      7 /* the emulated PMU counts only these */
+#define CORE_TYPE_BIG    0x40
 
 #define EVENT_CORE_CYCLES          0x003c
 #define EVENT_PRECISE_INSTRUCTIONS 0x01c0
 #define EVENT_SLOTS                0x01a4
 #define SLOT_CYCLES                (ABI_SLOT_FIXED + 1)
-#define SLOT_ISSUE_SLOTS           (ABI_SLOT_FIXED + 3)
 #define MOST_SLOTS_PER_CYCLE       8
 
 /* In the order of CPUID 0xA's EBX. */
@@ -84,13 +84,22 @@ static int64_t check_extra(const struct cpu *cpu, const struct abi_counter *conf
     return 0;
 }
 
+static uint32_t fixed_behind(uint64_t slot)
+{
+    return (uint32_t)(slot >= ABI_SLOT_METRIC ? SLOT_ISSUE_SLOTS : slot) - ABI_SLOT_FIXED;
+}
+
 static int64_t check(const struct cpu *cpu, struct abi_counter *config, uint64_t active)
 {
     if (config->flags & ABI_COUNT_HYPERVISOR &&
         !(config->flags & (ABI_COUNT_USER | ABI_COUNT_KERNEL)))
         return refuse(EINVAL, "x86 counters have no hypervisor filter");
+    const int64_t refusal =
+        metrics_check(cpu, config, active) ?: details_check(cpu, config, active);
+    if (refusal)
+        return refusal;
     if (config->slot >= ABI_SLOT_FIXED) {
-        const uint32_t fixed = config->slot - ABI_SLOT_FIXED;
+        const uint32_t fixed = fixed_behind(config->slot);
         config->extra_register = 0;
         config->reader = READER_FIXED | fixed;
         config->width_bits = cpu->info.pmu.fixed_width_bits;
@@ -114,42 +123,59 @@ static uint64_t shortest_period(const struct cpu *cpu, const struct abi_counter 
         if (event == EVENT_CORE_CYCLES || config->slot >= SLOT_CYCLES)
             return SHORTEST_KERNEL_CYCLES;
     }
+    /* Golden Cove spreads precise samples evenly only from 128 on. */
+    if (config->flags & ABI_COUNT_PRECISE)
+        return UINT64_C(4) * 128;
     /* Nehalem to Broadwell storm below 32, and below 128 on this event (errata HSW11, BDM11). */
     if (cpu->info.pmu.version == 3)
         return event == EVENT_PRECISE_INSTRUCTIONS ? 4 * 128 : 4 * 32;
     return 0;
 }
 
-static void set_fixed_control(struct cpu *cpu, uint64_t slot, uint64_t nibble)
+static void set_fixed_control(struct cpu *cpu, uint64_t slot, uint64_t bits)
 {
     struct x86_pmu *const pmu = &cpu->arch.pmu;
-    const uint64_t shift = 4 * (slot - ABI_SLOT_FIXED);
-    pmu->fixed_control = (pmu->fixed_control & ~(UINT64_C(0xf) << shift)) | nibble << shift;
+    const uint64_t shift = 4 * (uint64_t)fixed_behind(slot);
+    pmu->fixed_control = (pmu->fixed_control & ~((0xf | FIXED_ADAPTIVE) << shift)) | bits << shift;
     msr_write(MSR_FIXED_CTR_CTRL, pmu->fixed_control);
 }
 
 static void program(struct cpu *cpu, const struct abi_counter *config)
 {
+    const bool adaptive = config->flags & ABI_COUNT_PRECISE && cpu->arch.pmu.pebs.baseline;
     if (config->slot >= ABI_SLOT_FIXED) {
         set_fixed_control(cpu, config->slot,
                           (config->flags & ABI_COUNT_KERNEL ? FIXED_OS : 0) |
                               (config->flags & ABI_COUNT_USER ? FIXED_USR : 0) |
-                              (config->period ? FIXED_PMI : 0));
+                              (pmu_interrupts(config) ? FIXED_PMI : 0) |
+                              (adaptive ? FIXED_ADAPTIVE : 0));
     } else {
         if (config->extra_register)
             arch_register_write(config->extra_register, config->extra_value);
-        pmu_program_general(cpu, config->slot, pmu_select_for(config));
+        pmu_program_general(cpu, config->slot,
+                            pmu_select_for(config) | (adaptive ? SELECT_ADAPTIVE : 0));
     }
+    details_program(cpu, config);
     /* A wrap while it was only counting leaves its status set. */
     pmu_acknowledge(cpu, BIT(config->slot));
 }
 
 static void release(struct cpu *cpu, uint64_t slot)
 {
-    if (slot >= ABI_SLOT_FIXED)
-        set_fixed_control(cpu, slot, 0);
-    else
+    const uint64_t staying = cpu->counters.loaded & ~cpu->counters.stale;
+    if (slot < ABI_SLOT_FIXED)
         pmu_release_general(cpu, slot);
+    else if (!(BIT(slot) & TOPDOWN_SLOTS && staying & TOPDOWN_SLOTS))
+        set_fixed_control(cpu, slot, 0);
+    pmu_release_details(&cpu->arch.pmu, slot);
+}
+
+/* One bit of the global control starts all the metrics, and they need their counter. */
+static void start(struct cpu *cpu, uint64_t slots)
+{
+    if (UNLIKELY(slots & METRIC_SLOTS))
+        slots = (slots & ~METRIC_SLOTS) | BIT(ABI_SLOT_METRIC) | BIT(SLOT_ISSUE_SLOTS);
+    pmu_start(cpu, slots);
 }
 
 static const struct pmu_ops ops = {
@@ -159,8 +185,10 @@ static const struct pmu_ops ops = {
     .check = check,
     .program = program,
     .release = release,
-    .write = pmu_write,
-    .start = pmu_start,
+    .read = metrics_read,
+    .write = metrics_write,
+    .sample = details_sample,
+    .start = start,
     .stop = pmu_stop,
     .acknowledge = pmu_acknowledge,
 };
@@ -200,17 +228,13 @@ static uint64_t select_bits(const struct cpu *cpu, struct cpuid leaf)
            (extended & BIT(1) ? pmu_accepted_bits(cpu, SELECT_EQUAL) : 0);
 }
 
-static void add_general(struct cpu *cpu, uint64_t slots)
+static void add_general(struct cpu *cpu, uint64_t slots, bool full_width)
 {
-    uint64_t capabilities = 0;
-    const bool full_width = cpuid(1, 0).ecx & BIT(15) &&
-                            pmu_probe_msr(MSR_PERF_CAPABILITIES, &capabilities) &&
-                            capabilities & CAPABILITY_FULL_WIDTH;
     FOR_EACH_BIT (slot, slots) {
         const uint32_t n = (uint32_t)slot;
         if (n >= LEGACY_COUNTERS && cpu->info.pmu.version >= 6) {
             pmu_add_general(cpu, n, MSR_V6_PERFEVTSEL(n), MSR_V6_PMC(n));
-        } else if (n < LEGACY_COUNTERS) {
+        } else if (n < MOST_V5_COUNTERS) {
             pmu_add_general(cpu, n, MSR_PERFEVTSEL(n), full_width ? MSR_FULL_PMC(n) : MSR_PMC(n));
             cpu->arch.pmu.narrow |= full_width ? 0 : BIT(n);
         }
@@ -281,7 +305,10 @@ const struct pmu_ops *intel_probe(struct cpu *cpu, const char **why_not)
     pmu->absent_events = leaf.ebx | ~(uint32_t)low_bits(field(leaf.eax, 31, 24));
 
     const uint64_t slots = enumerate(cpu, leaf);
-    add_general(cpu, slots & GENERAL_SLOTS);
+    uint64_t capabilities = 0;
+    if (cpuid(1, 0).ecx & BIT(15))
+        pmu_probe_msr(MSR_PERF_CAPABILITIES, &capabilities);
+    add_general(cpu, slots & GENERAL_SLOTS, capabilities & CAPABILITY_FULL_WIDTH);
     *why_not =
         slots & GENERAL_SLOTS ? "the counters' registers fault" : "CPUID shows no general counters";
     if (!((info->slots | info->reserved) & GENERAL_SLOTS))
@@ -297,8 +324,9 @@ const struct pmu_ops *intel_probe(struct cpu *cpu, const char **why_not)
     uint64_t unused;
     if (pmu_probe_msr(MSR_DEBUGCTL, &unused))
         msr_change(MSR_DEBUGCTL, 0, DEBUGCTL_PMI_FREEZES | DEBUGCTL_SMM_FREEZE | DEBUGCTL_LBR);
-    if (cpuid(1, 0).edx & BIT(21))
-        msr_change(MSR_PEBS_ENABLE, 0, UINT64_MAX);
+    metrics_probe(cpu);
+    branches_probe(cpu, capabilities);
+    pebs_probe(cpu, capabilities);
     for (size_t i = 0; i < COUNT(extra_msrs); i++)
         pmu->extra_msrs |= (uint32_t)arch_register_read(extra_msrs[i], &unused) << i;
     return &ops;

@@ -2,19 +2,20 @@
 
 #include "apic.h"
 #include "boot/boot.h"
+#include "details.h"
 #include "kernel/syscall.h"
 
-/* The PMU model in emulator/ lists the events that it counts here. */
+/* The PMU model in emulator/ lists its events here: each code, and bits 31:8 of its select. */
 #define LEAF_MODEL_EVENTS 0x40000101u
+#define MODIFIERS         (SELECT_EDGE | SELECT_INVERT | SELECT_CMASK)
 
 static bool model_counts(uint64_t select)
 {
     const uint32_t event = field(select, 7, 0) | field(select, 35, 32) << 8;
-    if (select & (SELECT_EDGE | SELECT_INVERT | SELECT_CMASK))
-        return false;
     for (uint32_t i = 0; i < cpuid(LEAF_MODEL_EVENTS, 0).eax; i++) {
         const struct cpuid entry = cpuid(LEAF_MODEL_EVENTS, i);
-        if (entry.ebx == event && !((entry.ecx ^ field(select, 15, 8)) & entry.edx))
+        if (entry.ebx == event &&
+            !((entry.ecx ^ field(select, 31, 8)) & (entry.edx | MODIFIERS >> 8)))
             return true;
     }
     return false;
@@ -25,6 +26,8 @@ const struct pmu_ops *arch_pmu_probe(struct cpu *cpu, const char **why_not)
     cpu->info.pmu.source = on_pmu_model()       ? ABI_SOURCE_EMULATED
                            : under_hypervisor() ? ABI_SOURCE_VIRTUAL
                                                 : ABI_SOURCE_HARDWARE;
+    if (vendor_is_intel())
+        intel_ask_top_ratio();
     /* Other vendors copy Intel's architectural PMU. */
     return vendor_is_amd() ? amd_probe(cpu, why_not) : intel_probe(cpu, why_not);
 }
@@ -94,7 +97,8 @@ int64_t pmu_check_general(const struct cpu *cpu, struct abi_counter *config)
 uint64_t pmu_select_for(const struct abi_counter *config)
 {
     return config->select | (config->flags & ABI_COUNT_USER ? SELECT_USR : 0) |
-           (config->flags & ABI_COUNT_KERNEL ? SELECT_OS : 0) | (config->period ? SELECT_INT : 0);
+           (config->flags & ABI_COUNT_KERNEL ? SELECT_OS : 0) |
+           (pmu_interrupts(config) ? SELECT_INT : 0);
 }
 
 /* With a global control the counter's own enable stays on; without, it is the switch. */
@@ -123,6 +127,8 @@ bool pmu_write(struct cpu *cpu, uint64_t slot, uint64_t value)
 void pmu_start(struct cpu *cpu, uint64_t slots)
 {
     const struct x86_pmu *const pmu = &cpu->arch.pmu;
+    if (UNLIKELY(pmu->branch_slots | pmu->precise_slots))
+        details_run(cpu, true);
     if (pmu->control_msr) {
         /* A slot's number is its bit here, for fixed counters too. */
         msr_write(pmu->control_msr, pmu->kept_control | pmu->merged | slots);
@@ -135,12 +141,13 @@ void pmu_start(struct cpu *cpu, uint64_t slots)
 void pmu_stop(struct cpu *cpu, uint64_t slots)
 {
     const struct x86_pmu *const pmu = &cpu->arch.pmu;
-    if (pmu->control_msr) {
+    if (pmu->control_msr)
         msr_write(pmu->control_msr, pmu->kept_control);
-        return;
-    }
-    FOR_EACH_BIT (slot, slots)
-        msr_write(pmu->select_msr[slot], pmu->select[slot]);
+    else
+        FOR_EACH_BIT (slot, slots)
+            msr_write(pmu->select_msr[slot], pmu->select[slot]);
+    if (UNLIKELY(pmu->branch_slots | pmu->precise_slots))
+        details_run(cpu, false);
 }
 
 /*
@@ -151,6 +158,6 @@ void pmu_acknowledge(struct cpu *cpu, uint64_t slots)
 {
     const struct x86_pmu *const pmu = &cpu->arch.pmu;
     if (pmu->clear_msr && slots)
-        msr_write(pmu->clear_msr, slots);
+        msr_write(pmu->clear_msr, slots & low_bits(ABI_SLOT_METRIC));
     apic_write(APIC_LVT_PERF, APIC_NMI);
 }

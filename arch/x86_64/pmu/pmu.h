@@ -16,6 +16,11 @@
 #define SELECT_CMASK  UINT64_C(0xff000000)
 #define SELECT_COMMON (SELECT_EVENT | SELECT_UMASK | SELECT_EDGE | SELECT_INVERT | SELECT_CMASK)
 
+#define MSR_DEBUGCTL           0x1d9u
+#define DEBUGCTL_LBR           BIT(0)
+#define DEBUGCTL_BRANCH_FREEZE BIT(11) /* on a PMI */
+#define MSR_PEBS_ENABLE        0x3f1u
+
 #define GENERAL_SLOTS UINT64_C(0xffffffff)
 
 /*
@@ -27,6 +32,8 @@
 /* Each fills cpu->arch.pmu and cpu->info.pmu, and leaves the counters quiet. */
 const struct pmu_ops *intel_probe(struct cpu *cpu, const char **why_not);
 const struct pmu_ops *amd_probe(struct cpu *cpu, const char **why_not);
+
+void intel_ask_top_ratio(void);
 
 /* The SMIs that a spare counter has seen; false while there is none. */
 bool amd_count_smis(const struct cpu *cpu, uint64_t *smis);
@@ -48,6 +55,18 @@ int64_t pmu_check_general(const struct cpu *cpu, struct abi_counter *config);
 void pmu_program_general(struct cpu *cpu, uint64_t slot, uint64_t select);
 uint64_t pmu_select_for(const struct abi_counter *config);
 void pmu_release_general(struct cpu *cpu, uint64_t slot);
+
+/* A precise counter's samples come another way. */
+static inline bool pmu_interrupts(const struct abi_counter *config)
+{
+    return config->period && !(config->flags & ABI_COUNT_PRECISE);
+}
+
+static inline void pmu_release_details(struct x86_pmu *pmu, uint64_t slot)
+{
+    pmu->branch_slots &= ~BIT(slot);
+    pmu->precise_slots &= ~BIT(slot);
+}
 
 bool pmu_write(struct cpu *cpu, uint64_t slot, uint64_t value);
 void pmu_start(struct cpu *cpu, uint64_t slots);

@@ -1,8 +1,8 @@
 #include "user/monitor/core/energy.h"
 
-#include <errno.h>
 #include <unistd.h>
 
+#include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 
 static bool read_register(uint32_t cpu, uint32_t msr, uint64_t *value)
@@ -24,13 +24,13 @@ bool energy_open(struct energy_meter *meter, const char *name, struct error *err
 {
     struct rapl_counter counter;
     uint64_t units, value;
+    if (backend->host)
+        return fail(err, "under %s, energy is for `perf stat -a` to count", backend->host);
     if (!rapl_find(monitor.cpus, name, &counter, err))
         return false;
-    const bool there = read_register(0, counter.units_msr, &units);
-    if (!there && errno == ENOSYS)
-        return fail(err, "under Linux, energy is for `perf stat -a` to count");
     /* A counter that has used nothing since power came on is not there. */
-    if (!there || !units || !read_register(0, counter.msr, &value) || !(uint32_t)value)
+    if (!read_register(0, counter.units_msr, &units) || !units ||
+        !read_register(0, counter.msr, &value) || !(uint32_t)value)
         return fail(err, "%s",
                     monitor.cpus->pmu.source == ABI_SOURCE_VIRTUAL
                         ? "the hypervisor offers no energy counters"

@@ -10,10 +10,16 @@
 #include "user/monitor/selftest/checks.h"
 #include "user/monitor/selftest/tap.h"
 
+#define BLOCK_COLUMNS 96 /* so that a photograph of the screen holds all of it */
+
+static char *copy_facts(void)
+{
+    return xstrndup((const char *)monitor.machine.facts.address, monitor.machine.facts.size);
+}
+
 static void tell_facts(void)
 {
-    struct abi_bytes facts = monitor.machine.facts;
-    char *text = xstrndup((const char *)facts.address, facts.size), *rest = text;
+    char *text = copy_facts(), *rest = text;
     tap_comment("baremeter " BAREMETER_VERSION);
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         tap_comment("%s", line);
@@ -37,6 +43,7 @@ static void check_cpu(uint32_t number)
             tap_comment("counters left alone: mask 0x%" PRIx64, pmu->reserved);
         check_counters(number);
         check_interrupts(number);
+        check_features(number);
     }
     check_timer(number);
 }
@@ -52,10 +59,40 @@ static bool first_of_its_kind(uint32_t number)
     return true;
 }
 
+/* Several facts to a line. */
+static void pack_facts(void)
+{
+    char *const text = copy_facts();
+    for (char *line = text, *end; (end = strchr(line, '\n')); line = end + 1) {
+        for (char *next; (next = strchr(end + 1, '\n')) && next - line <= BLOCK_COLUMNS; end = next)
+            *end = ';';
+        tap_comment("%.*s", (int)(end - line), line);
+    }
+    free(text);
+}
+
+static void tell_bug_report(void)
+{
+    tap_comment("---- For a bug report, copy from here ----");
+    tap_comment("baremeter " BAREMETER_VERSION " on %u CPU%s", monitor.machine.cpu_count,
+                monitor.machine.cpu_count == 1 ? "" : "s");
+    for (uint32_t number = 0; number < monitor.machine.cpu_count; number++) {
+        const struct abi_pmu *pmu = &monitor.cpus[number].pmu;
+        if (first_of_its_kind(number))
+            tap_comment("%s PMU '%.*s' on CPU %u: slots 0x%" PRIx64 ", reserved 0x%" PRIx64,
+                        monitor_source(&monitor.cpus[number]), (int)sizeof pmu->name, pmu->name,
+                        number, pmu->slots, pmu->reserved);
+    }
+    pack_facts();
+    tap_repeat_failures();
+    tap_comment("---- to here ----");
+}
+
 static enum status run(const struct job *job, struct error *err)
 {
-    if (backend->source) {
-        fail(err, "selftest proves baremeter's own drivers, and this target runs Linux's");
+    if (backend->host) {
+        fail(err, "selftest proves baremeter's own drivers, and this target runs %s's",
+             backend->host);
         return STATUS_REFUSED;
     }
     const struct abi_cpu *chosen = monitor_cpu(job, err);
@@ -69,6 +106,8 @@ static enum status run(const struct job *job, struct error *err)
                                                 : first_of_its_kind(cpu))
             check_cpu(cpu);
     check_tick_rate();
+    check_energy((uint32_t)(chosen - monitor.cpus));
+    tell_bug_report();
     unsigned failures = tap_end();
     if (!failures)
         return STATUS_GOOD;

@@ -55,8 +55,10 @@ static bool choose(const struct job *job, const struct abi_cpu *cpu, struct even
         return fail(err, "it has no data addresses: with -d, sample mem-loads, mem-stores or "
                          "another event of retired loads");
 
-    /* Callers, branches and the end of the run are all known only in the interrupt. */
-    const bool prompt = branches || job_has(job, &record_options.call_graph) ||
+    /* Callers, branches and the end of the run are all known only in the interrupt, and only there
+     * can each period be drawn afresh. */
+    const bool prompt = branches || event->precise == MOST_PRECISE || event->most_precise ||
+                        job_has(job, &record_options.call_graph) ||
                         job_has(job, &record_options.samples);
     event->flags |= branches | (data ? ABI_COUNT_ADDRESSES : 0) |
                     (event->flags & ABI_COUNT_PRECISE && !prompt ? ABI_COUNT_BUFFERED : 0);

@@ -193,7 +193,7 @@ static void check_rings(uint32_t cpu, struct abi_counter counter)
 
 void check_counters(uint32_t cpu)
 {
-    uint64_t slots = monitor.cpus[cpu].pmu.slots & ~EVENT_SLOT(ABI_SLOT_TIMER);
+    uint64_t slots = monitor.cpus[cpu].pmu.slots & (EVENT_SLOT(ABI_SLOT_METRIC) - 1);
     uint64_t general = slots & EVENT_GENERAL_SLOTS;
     tap_comment("Counts are what %" PRId64 " more turns of a two-instruction loop add.", TURNS);
     for (; slots; slots &= slots - 1)

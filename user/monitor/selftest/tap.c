@@ -9,6 +9,7 @@
 #define LINE_BYTES 1024
 
 static unsigned checks, failures;
+static char **failed; /* the text of each failure */
 
 /* A record for each line, so that the log of a machine that hangs shows how far it got. */
 static void print(char *line)
@@ -41,7 +42,8 @@ void tap_check(bool ok, const char *format, ...)
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    failures += !ok;
+    if (!ok)
+        APPEND(failed, failures) = xstrdup(text);
     print(xasprintf("%sok %u - %s\n", ok ? "" : "not ", ++checks, text));
 }
 
@@ -50,8 +52,19 @@ void tap_skip(const char *what, const char *why)
     tap_check(true, "%s # SKIP %s", what, why);
 }
 
+void tap_repeat_failures(void)
+{
+    tap_comment("%u of %u checks failed", failures, checks);
+    for (unsigned i = 0; i < failures; i++)
+        tap_comment("failed: %s", failed[i]);
+}
+
 unsigned tap_end(void)
 {
+    for (unsigned i = 0; i < failures; i++)
+        free(failed[i]);
+    free(failed);
+    failed = NULL;
     print(xasprintf("1..%u\n", checks));
     return failures;
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/events/events.h"
+#include "lib/events/precise.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
 #include "user/monitor/core/monitor.h"
@@ -24,7 +24,7 @@ static bool spawn_task(const struct trial *trial, struct abi_spawn *spawn, struc
         .timeout_ns = TIMEOUT_NS,
         .stack_bytes = STACK_BYTES,
         .cpu = trial->cpu,
-        .name = "selftest",
+        .name = "trial",
     };
     return files_find(PROGRAM, &spawn->executable, err) && backend->spawn(spawn, err);
 }
@@ -45,7 +45,8 @@ static bool count(struct trial *trial, uint32_t endpoint, struct error *err)
 {
     for (size_t i = 0; i < trial->counter_count; i++) {
         trial->counters[i].endpoint = endpoint;
-        if (!backend->counter_start(&trial->counters[i], err))
+        trial->refused = !backend->counter_start(&trial->counters[i], err);
+        if (trial->refused)
             return false;
     }
     trial->run = (struct abi_run){0};
@@ -76,10 +77,27 @@ static void take_samples(struct trial *trial, const struct abi_ring *ring,
         trial->own_samples += samples[i].ip >= spawn->code_start && samples[i].ip < spawn->code_end;
 }
 
+static void judge_samples(struct trial *trial, const struct abi_ring *ring)
+{
+    const uint64_t *const words = (const uint64_t *)(ring + 1);
+    trial->samples = trial->right_samples = 0;
+    for (uint64_t at = 0; at < ring->head; at += ((const struct abi_record *)&words[at])->words) {
+        const struct abi_record *const record = (const struct abi_record *)&words[at];
+        struct sample_detail detail;
+        if (record->kind != ABI_RECORD_SAMPLE)
+            continue;
+        detail_decode(&monitor.cpus[trial->cpu], trial->counters,
+                      (const struct abi_detail *)record->rest, &detail);
+        trial->samples++;
+        trial->right_samples += trial->judge(record->value, &detail, trial->context);
+    }
+}
+
 bool trial_run(struct trial *trial, struct error *err)
 {
     /* Nothing is drained, so a trial ends early if its ring fills. */
-    struct abi_endpoint endpoint = {.records = trial->counters[0].period ? RECORDS : 2};
+    struct abi_endpoint endpoint = {.records = trial->counters[0].period ? RECORDS : 2,
+                                    .flags = trial->judge ? ABI_ENDPOINT_STREAM : 0};
     uint32_t id;
     if (!backend->endpoint_create(&endpoint, &id, err))
         return false;
@@ -92,7 +110,10 @@ bool trial_run(struct trial *trial, struct error *err)
     bool ok = spawn_task(trial, &spawn, err);
     if (ok) {
         ok = count(trial, id, err);
-        take_samples(trial, ring, &spawn);
+        if (trial->judge)
+            judge_samples(trial, ring);
+        else
+            take_samples(trial, ring, &spawn);
         backend->reap();
     }
     backend->endpoint_destroy(id);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "lib/base/error.h"
+#include "lib/log/details.h"
 #include "user/builtin/selftest.h"
 
 #define TURN_INSTRUCTIONS 2 /* of SELFTEST_LOOP */
@@ -16,11 +17,17 @@ struct trial {
     struct abi_counter counters[ABI_SLOTS];
     uint64_t most_samples; /* the task is stopped once it has given so many; or 0 */
 
+    /* For a counter with details: says whether a sample is right. */
+    bool (*judge)(uint64_t ip, const struct sample_detail *detail, void *context);
+    void *context;
+
     /* trial_run() sets these. SELFTEST_WRAP's own counter is counts[0]. */
     struct abi_count counts[ABI_SLOTS];
     uint64_t samples, own_samples; /* the latter have an address in the task's code */
+    uint64_t right_samples;
     uint64_t first_ip;
     struct abi_run run;
+    bool refused; /* the kernel would not start a counter */
 };
 
 bool trial_run(struct trial *trial, struct error *err);
