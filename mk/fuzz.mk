@@ -39,7 +39,7 @@ FUZZED_LIB := $(call fuzzed,hosted,$(sort $(shell find lib -name '*.c')))
 $(addprefix $(FUZZ)/,job event config upload log archive): $(FUZZ)/%: \
 	$(FUZZ)/hosted/tests/fuzz/%.o $(FUZZED_LIB)
 $(FUZZ)/log: $$(HOST_OBJECTS) $(call fuzzed,hosted,host/os/directories.c host/os/input.c host/os/system.c host/os/tool.c \
-	$(sort $(shell find $(wildcard host/compare) host/bench host/report host/symbols -name '*.c')))
+	$(sort $(shell find host/compare host/bench host/report host/symbols -name '*.c')))
 $(FUZZ)/archive: $(call fuzzed,hosted,user/monitor/core/files.c) $(OUT)/monitor/builtin/spin.o
 $(FUZZ)/mappings: $(call fuzzed,kernel,tests/fuzz/kernel/mappings.c $(addprefix kernel/memory/,mappings.c space.c ranges.c))
 $(FUZZ)/boot: $(call fuzzed,kernel,tests/fuzz/kernel/boot.c kernel/memory/ranges.c kernel/text.c \

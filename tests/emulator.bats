@@ -73,10 +73,10 @@ NMI='A 340 400'
 }
 
 @test "emulator: CPUID names the part, its counters and the events that count" {
-    expect '7300404 0 0 603;40000101 65726162 6574656d 554d5072;22 c0 0 ff' intel \
+    expect '7300404 0 0 603;40000101 65726162 6574656d 554d5072;34 c0 0 ff' intel \
         c a 0 c 40000100 0 c 40000101 0
     expect '7300406 0 77 8603;3ef 77 0 0' intel-v6 c a 0 c 23 1
-    expect '1 6 0 0;0 0 0 0' amd-v2 c 80000022 0 c 80000023 0
+    expect '7 106 0 0;0 0 0 0' amd-v2 c 80000022 0 c 80000023 0
     expect '7280863 0 7 8503' intel,version=99,counters=8,width=40 c a 0
     expect '40000001 4b4d564b 564b4d56 4d;7300402 0 0 603' intel,kvm=on c 40000000 0 c a 0
     [[ $(guest intel,max-leaf=5 c a 0) == "$(guest intel,max-leaf=5 c 5 0)" ]]
@@ -114,9 +114,9 @@ NMI='A 340 400'
 }
 
 @test "emulator: the trace has a line for each access and PMI" {
-    guest "intel,trace=$BATS_TEST_TMPDIR/trace" w 187 4301cb p 1 r 3f1 "$NMI" w c1 ffffffff s 186 5300c0
+    guest "intel,trace=$BATS_TEST_TMPDIR/trace" w 187 4301cb p 1 r 3f3 "$NMI" w c1 ffffffff s 186 5300c0
     run tail -n 6 "$BATS_TEST_TMPDIR/trace"
-    [[ ${lines[*]} == '0 wrmsr 0x187 0x4301cb 0 rdpmc 0x1 0x0 0 rdmsr 0x3f1 0x0 #GP '*' 0 pmi 0x400 0x'* ]]
+    [[ ${lines[*]} == '0 wrmsr 0x187 0x4301cb 0 rdpmc 0x1 0x0 0 rdmsr 0x3f3 0x0 #GP '*' 0 pmi 0x400 0x'* ]]
 }
 
 @test "emulator: a wrong part, switch or value is refused with the choices" {

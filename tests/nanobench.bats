@@ -51,7 +51,7 @@ list() {
 }
 
 @test "-msr_config sets up and reads MSRs" {
-    list 'msr_186=0x4300c0.msr_38F=1 msr_C1 BY_HAND' 'msr_611 ENERGY' >msrs.txt
+    list 'msr_186=0x4300c0.msr_38F=1 msr_C1 BY_HAND' 'msr_612 ENERGY' >msrs.txt
     run -0 --separate-stderr baremeter nanobench --target emulator -asm 'nop; nop' -msr msrs.txt
     same "$output" "$(list 'BY_HAND: 2.00' 'ENERGY: <not supported>')"
 }
