@@ -1,4 +1,6 @@
-# Checks of the event tables against an outside source.
+# Checks of events against outside sources.
+
+SLOW_TEST_PACKAGES += libpapi-dev
 
 EVENTS_LINUX ?= linux-source-6.12
 EVENTS_TREE := $(BUILD)/pmu-events/$(EVENTS_LINUX)

@@ -58,6 +58,7 @@ struct event {
     bool elapsed;       /* duration_time: one thread's clock, and never a sum over threads */
     bool software;      /* the kernel counts it, with no counter: scheduling refuses it */
     bool simulated;     /* the emulator's models make it up, where others are exact counts */
+    bool user_only;     /* the system would not count its kernel, as Linux may not */
     bool foreign;       /* perf's alone: it is unsupported with any PMU */
     bool implied;       /* from the default set: the user did not name it */
 };

@@ -92,7 +92,7 @@ sysctl -qw kernel.perf_event_max_sample_rate=1000
 ./perf_events | sed 's/^/self: /'
 mkdir /etc && echo 'user:x:1:1::/:/bin/sh' >/etc/passwd && chmod 755 / /files
 sysctl -qw kernel.perf_event_paranoid=2
-su user -c "./monitor.elf 'stat -e instructions,cs loop' archive" >unprivileged
+su user -c "./monitor.elf 'stat -e instructions,cs --metric half=instructions/2 loop' archive" >unprivileged
 grep -ah '^{"seq"' counts samples unprivileged
 END
     echo "$output" >baremeter.log

@@ -6,6 +6,7 @@
 
 #include "baremeter.h"
 #include "user/monitor/backends/linux.h"
+#include "user/monitor/core/monitor.h"
 #include "user/runtime/perf_counters.h"
 
 #define SLACK_NS 10000 /* of not running, which is put down to Linux's bookkeeping */
@@ -67,6 +68,8 @@ bool linux_counter_start(struct abi_counter *counter, struct error *err)
     linux_let_spread();
     counter->counts = true;
     counter->width_bits = 64;
+    if (attr.exclude_kernel && counter->flags & ABI_COUNT_KERNEL && counter->period)
+        monitor_note("warning", "only user mode is sampled: see kernel.perf_event_paranoid");
     if (attr.exclude_kernel && (counter->period || !timer))
         counter->flags &= ~ABI_COUNT_KERNEL;
     if (!counter->period || linux_samples_start(counter, attr, err))

@@ -1,8 +1,5 @@
 #include "user/monitor/core/plan.h"
 
-#include <stdlib.h>
-
-#include "lib/base/alloc.h"
 #include "lib/commands/stat.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/catalog.h"
@@ -64,15 +61,6 @@ const struct abi_counter *plan_counter(const struct counter_plan *plan, size_t e
     return NULL;
 }
 
-/* The backend may not count the kernel, as Linux may not without privilege. */
-static void count_user_only(struct event *event)
-{
-    char *name = event->name;
-    event->name = xasprintf("%s:u", name);
-    event->flags &= ~ABI_COUNT_KERNEL;
-    free(name);
-}
-
 void plan_start(struct counter_plan *plan, size_t round, uint64_t *free_slots)
 {
     struct event_round *seated = plan->schedule.count ? &plan->schedule.rounds[round] : NULL;
@@ -86,8 +74,7 @@ void plan_start(struct counter_plan *plan, size_t round, uint64_t *free_slots)
             event_refuse(event, "%s", why.text);
             continue;
         }
-        if (event->flags & ~counter->flags & ABI_COUNT_KERNEL)
-            count_user_only(event);
+        event->user_only = event->flags & ~counter->flags & ABI_COUNT_KERNEL;
         if (!counter->counts)
             event_refuse(event, EVENT_NOT_MODELLED);
         *free_slots &= ~event_slots_at(event, counter->slot);

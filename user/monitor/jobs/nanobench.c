@@ -61,7 +61,7 @@ static enum status measure(struct snippet_job *snippet, struct error *err)
     task.context = snippet;
     task.explains_exit = true;
     task.spawn.stack_bytes = RUNNER_STACK_BYTES;
-    task.spawn.flags = ABI_SPAWN_IN_PLACE;
+    task.spawn.flags = 0;
     if (snippet->privileged)
         task.spawn.flags |=
             ABI_SPAWN_RING0 | (snippet_can_spare_counter(snippet) ? ABI_SPAWN_WATCHDOG : 0);

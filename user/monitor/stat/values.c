@@ -82,6 +82,11 @@ json_t *stat_values(const struct stat_job *stat, const json_t *counts, json_t *e
     if (!json_array_size(elapsed))
         return values;
     analyses_derive(stat->job, stat->plan.cpu, values);
+    for (size_t i = 0; i < list->count; i++)
+        if (list->events[i].user_only)
+            json_object_set_new(
+                json_array_get(values, i), "name",
+                json_pack("s+", log_get_text(json_array_get(values, i), "name"), ":u"));
     stat_add_ratios(values, list);
     for (size_t i = list->count; i-- > 0;)
         if (is_left_out(stat, counts, i))
