@@ -255,3 +255,32 @@ END
     run -0 baremeter stat --target emulator -x, -e branch-misses,branches "$LOOP"
     holds "$output" "simulated by the emulator's models: branch-misses"$'\n'
 }
+
+@test "record: on Linux the samples of a thread in a library get their module and names" {
+    cat >lib.c <<'END'
+#include <pthread.h>
+void *turn(void *none)
+{
+    pthread_setname_np(pthread_self(), "turning-thread");
+    for (;;)
+        __asm__ volatile(".rept 200; nop; .endr");
+}
+END
+    cat >main.c <<'END'
+#include <pthread.h>
+void *turn(void *);
+int main(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, 0, turn, 0) || pthread_join(thread, 0);
+}
+END
+    gcc -D_GNU_SOURCE -shared -fPIC lib.c -o libturn.so
+    gcc main.c -L. -lturn -Wl,-rpath,"\$ORIGIN" -o main
+    run baremeter record --target linux -e cpu-clock -n 300 --task turning-thread ./main
+    [[ $output != *"Linux does not allow"* ]] || skip "this user may not call perf_event_open"
+    same "$status" 0
+    same "$(baremeter report --format json | jq -r '.jobs[0].profiles[0].functions[0] | .module + " " + .name')" \
+        "libturn.so turn"
+    same "$(records sampled '.taken + .lost == .overflows')" true
+}

@@ -113,6 +113,7 @@ enum lookup {
 enum lookup libpfm_find(const struct event_catalog *catalog, const char *name, struct event *event,
                         struct error *err);
 bool libpfm_has(const struct event_catalog *catalog, const char *name);
+bool libpfm_takes(const struct event_catalog *catalog, const char *name); /* as it stands */
 bool libpfm_has_mask(const struct event_catalog *catalog, const char *name, const char *mask);
 const char *libpfm_pmu_with(const char *name); /* the last core's that has it, or NULL */
 void libpfm_each(const struct event_catalog *catalog, event_visitor *visit, void *context);

@@ -54,13 +54,22 @@ enum lookup libpfm_find(const struct event_catalog *catalog, const char *name, s
     return LOOKUP_FAILED;
 }
 
-bool libpfm_has(const struct event_catalog *catalog, const char *name)
+static enum lookup try_name(const struct event_catalog *catalog, const char *name)
 {
     struct event event = {0};
-    struct error unused;
-    enum lookup found = libpfm_find(catalog, name, &event, &unused);
+    const enum lookup found = libpfm_find(catalog, name, &event, &(struct error){""});
     event_clear(&event);
-    return found != LOOKUP_UNKNOWN;
+    return found;
+}
+
+bool libpfm_has(const struct event_catalog *catalog, const char *name)
+{
+    return try_name(catalog, name) != LOOKUP_UNKNOWN;
+}
+
+bool libpfm_takes(const struct event_catalog *catalog, const char *name)
+{
+    return try_name(catalog, name) == LOOKUP_FOUND;
 }
 
 bool libpfm_has_mask(const struct event_catalog *catalog, const char *name, const char *mask)

@@ -74,7 +74,8 @@ static bool belongs_to_name(const struct event_catalog *catalog, const char *bef
     bool found = json_object_get(catalog->entries, key) != NULL;
     key[strlen(before)] = '\0';
     if (!found && !event_is_perfs(catalog, key))
-        found = edge || libpfm_has_mask(catalog, before, word);
+        found = edge ? json_object_get(catalog->entries, key) || libpfm_takes(catalog, whole)
+                     : libpfm_has_mask(catalog, before, word);
     free(key);
     free(whole);
     return found;

@@ -103,16 +103,20 @@ static bool split(char *text, struct terms *terms, struct event *event, struct e
     return true;
 }
 
+static bool is_event(struct event_catalog *catalog, const char *name)
+{
+    struct event trial = {0};
+    const bool known = event_resolve(catalog, name, &trial, &(struct error){""});
+    event_clear(&trial);
+    return known;
+}
+
 /* The event that a term names, as in cpu/cycles,cmask=1/ and cpu/event=cycles/; or NULL. */
-static const char *named_event(const struct event_catalog *catalog, const char *term)
+static const char *named_event(struct event_catalog *catalog, const char *term)
 {
     const char *value = strncasecmp(term, "event=", 6) == 0 ? term + 6 : NULL;
-    if (value) {
-        char *key = event_key(value);
-        const bool known = event_is_perfs(catalog, key) || json_object_get(catalog->entries, key);
-        free(key);
-        return known || libpfm_has(catalog, value) ? value : NULL;
-    }
+    if (value)
+        return !number_parse(value, &(uint64_t){0}) && is_event(catalog, value) ? value : NULL;
     struct event trial = {0};
     const bool is_term =
         strchr(term, '=') || event_apply_term(catalog, term, &trial, &(struct error){""});
@@ -178,14 +182,6 @@ static void refuse_unit(const char *pmu, const struct terms *terms, struct event
     event->foreign = true;
     event_refuse(event, "'%.100s' is neither an event nor the core's PMU, which alone is counted",
                  pmu);
-}
-
-static bool is_event(struct event_catalog *catalog, const char *name)
-{
-    struct event trial = {0};
-    const bool known = event_resolve(catalog, name, &trial, &(struct error){""});
-    event_clear(&trial);
-    return known;
 }
 
 static bool apply_to(struct event_catalog *catalog, const char *head, struct terms *terms,

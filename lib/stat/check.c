@@ -5,6 +5,7 @@
 #include "lib/commands/event_options.h"
 #include "lib/commands/record.h"
 #include "lib/commands/stat.h"
+#include "lib/commands/topdown.h"
 #include "lib/log/log.h"
 #include "lib/stat/stat.h"
 
@@ -51,8 +52,11 @@ bool job_check_events(const struct job *job, const char *arch, struct error *err
     struct event_catalog *catalog = event_catalog_for_arch(arch, has_files);
     struct event_list list = {0};
     bool good = job_parse_events(job, catalog, &list, err);
-    if (good && takes(job, &stat_options.metric)) {
+    /* The CPU decides which events --topdown adds for a metric to use. */
+    if (good && takes(job, &stat_options.metric) && !job_has(job, &topdown_options.topdown)) {
         stat_imply_events(job, catalog, &list, true);
+        if (job_has(job, &stat_options.detailed))
+            events_imply(catalog, EVENT_COST, &list);
         good = check_metrics(job, &list, err);
     }
     good = good && (!takes(job, &record_options.period) || check_periods(job, &list, err));

@@ -16,6 +16,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/events/events.h"
+#include "lib/stat/check.h"
 
 #define FIXED(n)    EVENT_SLOT(ABI_SLOT_FIXED + (n))
 #define THREE_FIXED (FIXED(0) | FIXED(1) | FIXED(2))
@@ -276,6 +277,7 @@ static void perfs_letters_yield_to_masks_and_counter_masks(void **state)
     assert_select("uops_issued:any:e:c=1", 0x0104010e);
     assert_false(list.events->alone);
     assert_true(parse("cycles:e")->alone);
+    assert_select("l2_rqsts.miss:e", 0x3f24);
     use(intel(0x2a, 0xf));
     assert_select("LOAD_HIT_PRE:SW_PF:W", 0x014c);
     use(intel(0x1c, 0x3));
@@ -332,6 +334,35 @@ static void only_the_emulators_models_are_simulated(void **state)
             assert_null(list.events[j].unsupported);
             assert_int_equal(list.events[j].simulated, j >= 4);
         }
+    }
+}
+
+static void a_job_is_checked_with_no_target(void **state)
+{
+    (void)state;
+    need_x86_tables();
+    static const char *const cases[][2] = {
+        {"stat -e cpu/event=0xc0,nonsense=1/ p", "unknown term 'nonsense'"},
+        {"stat -e {cycles,instructions p", "closing '}'"},
+        {"stat -e cycles --metric x=cycles/( p", "expected a number"},
+        {"stat -e instrctions p", "nearest are instructions"},
+        {"record -c 1 p", "too short"},
+        {"record -e cycles/period=9/ p", "too short"},
+        {"stat -d --metric x=cost/instructions p", ""},
+        {"stat -e l2_rqsts.miss:u,retired_sse_avx_flops:any,cpu/event=0x1c7/,skl::inst_retired p",
+         ""},
+        {"stat --events later.json -e any.name p", ""},
+        {"record -e cycles:pp p", ""},
+        {"exec p", ""},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct job *job = job_parse_line(cases[i][0], &err);
+        assert_string_equal(job ? "" : err.text, "");
+        err.text[0] = '\0';
+        const bool good = job_check_events(job, "x86_64", &err);
+        job_free(job);
+        assert_has(err.text, cases[i][1]);
+        assert_int_equal(good, !*cases[i][1]);
     }
 }
 
@@ -610,6 +641,7 @@ int main(void)
         cmocka_unit_test(perfs_letters_yield_to_masks_and_counter_masks),
         cmocka_unit_test(what_this_cpu_lacks_costs_only_its_own_event),
         cmocka_unit_test(only_the_emulators_models_are_simulated),
+        cmocka_unit_test(a_job_is_checked_with_no_target),
         cmocka_unit_test(libpfm_names_in_any_form),
         cmocka_unit_test(all_but_corrected_names_encode_as_libpfm_does),
         cmocka_unit_test(libpfms_mistakes_are_corrected_or_refused),
