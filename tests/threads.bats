@@ -67,6 +67,11 @@ outlived main, ETIMEDOUT
     done
 }
 
+@test "a thread on another type of core gets a warning, since its events are not counted" {
+    run -0 baremeter stat --target emulator:intel-hybrid-v6 --cpus 2 -e r81d0 "$(program threads.c)" one
+    holds "$output" "a thread runs on CPU 1, of another core type than CPU 0"
+}
+
 @test "--cpu runs a job there, and a CPU that is not there is refused" {
     baremeter record --target emulator:intel-hybrid-v6 --cpus 2 --cpu 1 -c 15000 "$(program split.c)"
     same "$(records task .cpu)" 1

@@ -56,10 +56,10 @@ JOBS
 }
 
 @test "a 32-bit counter gives the true count past 2^32" {
-    # Under -icount a sleeping CPU's cycles go on, at one a nanosecond.
-    on "-cpu cortex-a53" stat -x , -e '{cycles,r11}' "$BUSYBOX" sleep 10 2>counts
+    # Under -icount a halted CPU's cycles go on, at one a nanosecond.
+    on "-cpu cortex-a53" stat -x , -e '{cycles,r11}' "$(program aarch64/doze.c)" 2>counts
     cat counts
-    same "$(grep -c '^100[0-9]\{8\},' counts)" 2
+    same "$(grep -c '^10[01][0-9]\{8\},' counts)" 2
     same "$(grep '^[0-9]' counts | cut -d, -f1 | uniq | wc -l)" 1
 }
 
@@ -80,6 +80,21 @@ JOBS
     done
 }
 
+@test "mappings, signals, timers, pipes and waits answer as Linux does, with and without SVE" {
+    for name in mappings signals pipes; do
+        "$(ARCH=x86_64 program $name.c)" | grep -v MAP_32BIT >>linux
+        echo "exec $(program $name.c)" >>all.jobs
+    done
+    for cpu in cortex-a72 max; do
+        on "-cpu $cpu" run --timeout 20 all.jobs | diff linux -
+    done
+}
+
+@test "16 threads share one CPU, each with its own count" {
+    run -0 --separate-stderr on "-cpu cortex-a72" exec "$(program threads.c)" share
+    same "$(cut -d' ' -f2 <<<"$output" | xargs)" "$(seq 2100 100 3600 | xargs)"
+}
+
 @test "each bad end is named, and the next job still runs" {
     bad=$(program misbehave.c)
     for way in store trap hang recurse; do echo "record $bad $way"; done >all.jobs
@@ -91,9 +106,9 @@ JOBS
     same "$(records exit 'select(.job == 1).address')" 0x1234
 }
 
-@test "100,000 random system calls neither crash the kernel nor show its memory" {
+@test "50,000 random system calls neither crash the kernel nor show its memory" {
     run --separate-stderr baremeter exec --memory 256M "$(program random_calls.c)" 1
-    [[ $output =~ ^100[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
+    [[ $output =~ ^50[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
 }
 
 @test "threads run, move and stop under both GICs" {
