@@ -68,7 +68,7 @@ outlived main, ETIMEDOUT
 }
 
 @test "a thread on another type of core gets a warning, since its events are not counted" {
-    run -0 baremeter stat --target emulator:intel-hybrid-v6 --cpus 2 -e r81d0 "$(program threads.c)" one
+    run -0 baremeter stat --target emulator:intel-hybrid-v6 --cpus 2 -e r81d0,instructions "$(program threads.c)" one
     holds "$output" "a thread runs on CPU 1, of another core type than CPU 0"
 }
 

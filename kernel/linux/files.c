@@ -17,7 +17,7 @@ struct request {
     uint64_t address, size;
 };
 
-static void *in_monitor(const void *pointer)
+static ALWAYS_INLINE void *in_monitor(const void *pointer)
 {
     return pointer ? space_peek(&monitor.space, (uint64_t)pointer, MAP_WRITE) : NULL;
 }

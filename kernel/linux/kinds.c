@@ -170,6 +170,7 @@ static int64_t read_filler(const struct piece *piece)
 {
     uint32_t words[128] = {0};
     for (uint64_t done = 0, step; done < piece->size; done += step) {
+        hook_long_call();
         step = min(piece->size - done, sizeof words);
         for (uint64_t i = 0; piece->file->kind == ABI_FILE_RANDOM && i * sizeof *words < step; i++)
             words[i] = random_next(&current_task()->random_seed);

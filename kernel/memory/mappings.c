@@ -250,7 +250,7 @@ bool mapping_allows(const struct space *space, uint64_t address, unsigned needed
     return mapping && mapping->start <= address && (rights_of(mapping) & needed) == needed;
 }
 
-static void *bring_in(const struct space *space, uint64_t address, unsigned needed)
+void *space_bring_in(const struct space *space, uint64_t address, unsigned needed)
 {
     const uint64_t page = align_down(address, PAGE_BYTES);
     if (mapping_allows(space, address, needed))
@@ -258,16 +258,10 @@ static void *bring_in(const struct space *space, uint64_t address, unsigned need
     return space_peek(space, address, needed);
 }
 
-void *space_reach(const struct space *space, uint64_t address, unsigned needed)
-{
-    return space_peek(space, address, needed) ?: bring_in(space, address, needed);
-}
-
 bool space_copy(const struct space *to_space, uint64_t to, const struct space *from_space,
                 uint64_t from, uint64_t size)
 {
     while (size) {
-        hook_long_call();
         void *const target = to_space ? space_reach(to_space, to, MAP_WRITE) : (void *)to;
         const void *const source =
             from_space ? space_reach(from_space, from, MAP_READ) : (void *)from;
@@ -278,6 +272,8 @@ bool space_copy(const struct space *to_space, uint64_t to, const struct space *f
         to += piece;
         from += piece;
         size -= piece;
+        if (size)
+            hook_long_call();
     }
     return true;
 }

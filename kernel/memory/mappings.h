@@ -45,8 +45,13 @@ bool mapping_move(struct space *space, uint64_t from, uint64_t size, const struc
 /* Whether the address is mapped with these MAP_* rights, be its page there or not. */
 bool mapping_allows(const struct space *space, uint64_t address, unsigned needed);
 
-/* As space_peek, but first brings in a page that is mapped and not yet there. */
-void *space_reach(const struct space *space, uint64_t address, unsigned needed);
+/* These are as space_peek, but first bring in a page that is mapped and not yet there. */
+void *space_bring_in(const struct space *space, uint64_t address, unsigned needed);
+
+static ALWAYS_INLINE void *space_reach(const struct space *space, uint64_t address, unsigned needed)
+{
+    return space_peek(space, address, needed) ?: space_bring_in(space, address, needed);
+}
 
 /* Copies between spaces, NULL being the kernel's own pointers. False at a bad address. */
 bool space_copy(const struct space *to_space, uint64_t to, const struct space *from_space,

@@ -1,4 +1,4 @@
-/* Halts its CPU for ten seconds. Unlike in a sleep, the thread keeps the CPU and its counters run. */
+/* Halts its CPU for ten seconds. Unlike in a sleep, its counters go on running. */
 #include <time.h>
 
 int main(void)

@@ -4,11 +4,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
-#ifdef __x86_64__
-#include "abi/x86_64.h"
-#else
-#include "abi/aarch64.h"
-#endif
+#include "abi/context.h"
 
 #define SIGNAL_RESTORER 0x04000000 /* SA_RESTORER, which libc keeps to itself */
 

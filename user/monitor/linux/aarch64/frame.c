@@ -1,7 +1,6 @@
 /* Linux's struct rt_sigframe, and the records of its <asm/sigcontext.h>. */
 #include "user/monitor/linux/frame.h"
 
-#ifdef __aarch64__
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -149,4 +148,3 @@ int frame_fault_code(const struct context *context, int signal)
            : signal == SIGFPE  ? FPE_FLTINV
                                : BUS_ADRALN;
 }
-#endif

@@ -2,7 +2,6 @@
  * XSAVE Feature Set". */
 #include "user/monitor/linux/frame.h"
 
-#ifdef __x86_64__
 #include <asm/prctl.h>
 #include <cpuid.h>
 #include <errno.h>
@@ -47,13 +46,21 @@ struct __attribute__((may_alias)) vector_header {
 
 #define LEGACY_BYTES offsetof(struct vector_header, in_use)
 
-/* Where each of a context's registers is in a frame. */
-#define EACH_REGISTER(X)                                                                           \
-    X(r8, REG_R8)                                                                                  \
-    X(r9, REG_R9)                                                                                  \
-    X(r10, REG_R10) X(r11, REG_R11) X(r12, REG_R12) X(r13, REG_R13) X(r14, REG_R14)                \
-        X(r15, REG_R15) X(rdi, REG_RDI) X(rsi, REG_RSI) X(rbp, REG_RBP) X(rbx, REG_RBX)            \
-            X(rdx, REG_RDX) X(rax, REG_RAX) X(rcx, REG_RCX) X(rsp, REG_RSP) X(rip, REG_RIP)
+#define AT(name) offsetof(struct registers, name)
+
+/* Where a context has each of a frame's first registers. */
+static const uint8_t offsets[REG_RIP + 1] = {
+    [REG_R8] = AT(r8),   [REG_R9] = AT(r9),   [REG_R10] = AT(r10), [REG_R11] = AT(r11),
+    [REG_R12] = AT(r12), [REG_R13] = AT(r13), [REG_R14] = AT(r14), [REG_R15] = AT(r15),
+    [REG_RDI] = AT(rdi), [REG_RSI] = AT(rsi), [REG_RBP] = AT(rbp), [REG_RBX] = AT(rbx),
+    [REG_RDX] = AT(rdx), [REG_RAX] = AT(rax), [REG_RCX] = AT(rcx), [REG_RSP] = AT(rsp),
+    [REG_RIP] = AT(rip),
+};
+
+static uint64_t *register_of(struct registers *registers, size_t index)
+{
+    return (uint64_t *)((char *)registers + offsets[index]);
+}
 
 /* XCR0, or 0 without XSAVE. */
 static uint64_t enabled_features(void)
@@ -132,8 +139,8 @@ bool frame_push(struct context *context, uint64_t floor, uint64_t top,
         .info = *info,
     };
     greg_t *const saved = frame.registers.gregs;
-#define SAVE(name, index) saved[index] = (greg_t)registers->name;
-    EACH_REGISTER(SAVE)
+    for (size_t i = 0; i < sizeof offsets; i++)
+        saved[i] = (greg_t)*register_of(registers, i);
     saved[REG_EFL] = (greg_t)registers->rflags;
     saved[REG_CSGSFS] = (greg_t)(registers->cs | registers->ss << 48);
     saved[REG_OLDMASK] = (greg_t)state->mask;
@@ -181,8 +188,8 @@ bool frame_pop(struct context *context, struct frame_state *state)
     if (call_read(registers->rsp - sizeof frame.restorer, &frame, offsetof(struct frame, info)) < 0)
         return false;
     const greg_t *const saved = frame.registers.gregs;
-#define RESTORE(name, index) registers->name = (uint64_t)saved[index];
-    EACH_REGISTER(RESTORE)
+    for (size_t i = 0; i < sizeof offsets; i++)
+        *register_of(registers, i) = (uint64_t)saved[i];
     registers->rflags =
         (registers->rflags & ~(uint64_t)RFLAGS_USER) | ((uint64_t)saved[REG_EFL] & RFLAGS_USER);
     registers->vector = 0;
@@ -218,4 +225,3 @@ LINUX_CALL(arch_prctl)
     process.uses_tiles = true;
     return 0;
 }
-#endif
