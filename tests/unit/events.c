@@ -353,7 +353,7 @@ static void a_job_is_checked_with_no_target(void **state)
          ""},
         {"stat --events later.json -e any.name p", ""},
         {"record -e cycles:pp p", ""},
-        {"exec p", ""},
+        {"record p", ""},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         struct job *job = job_parse_line(cases[i][0], &err);
