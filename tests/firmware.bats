@@ -68,3 +68,10 @@ pmu=off record -n 1 builtin:spin" -smp 1 </dev/null
     same "$(records log '.machine.node_bytes | map_values(. / 1048576 | round) | tojson')" '{"0":256,"1":256}'
     same "$(baremeter report --format output | awk '{ print int($1 / 256) }' | xargs)" "1 0"
 }
+
+@test "a counter that never counts is left out with a note, and the others take its events" {
+    run -0 baremeter stat --target emulator:intel,dead=2 -e r00c4,r00c4:u,r00c4:uk "$(program sum_below.c)" 100
+    same "$(records log '.cpus[0].pmu | [.reserved, .counters[:3]] | tojson')" '[[1],[0,2,3]]'
+    holds "$(records note .text)" "counter 1 counted nothing at boot"
+    same "$(grep -cE '^ *[1-9][0-9,]* +r00c4' <<<"$output")" 3
+}

@@ -7,8 +7,8 @@
 #define PL011_KINDS "arm,pl011 arm,sbsa-uart"
 
 /* 16550s. The nodes of the first two kinds need not say that their registers are 4 bytes apart. */
-#define WORD_KINDS   "mediatek,mt6577-uart ti,am654-uart ti,omap*-uart"
-#define SPACED_KINDS WORD_KINDS " nvidia,tegra20-uart"
+#define WORD_KINDS   "mediatek,mt6577-uart nvidia,tegra20-uart"
+#define SPACED_KINDS WORD_KINDS " ti,am654-uart ti,omap*-uart"
 #define UART_KINDS   SPACED_KINDS " ns16550a ns16550 ns16750 ns16850 snps,dw-apb-uart"
 
 static volatile void *registers;

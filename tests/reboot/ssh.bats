@@ -52,7 +52,7 @@ boot_id() {
     unchanged
 }
 
-@test "after a hang, a panic, and a hang with interrupts off, the machine and all other results come back" {
+@test "after a hang, a panic, and a hang with interrupts off, the machine and the other results come back" {
     wreck=$(program wreck.c)
     printf '%s\n' "exec $wreck print first" "exec $wreck sleep" "exec --ring 0 $wreck panic" \
         "exec --ring 0 $wreck deaf" "exec $wreck print last" >my.jobs

@@ -56,3 +56,11 @@ gic-version=2 ACPI EL1 v2
 gic-version=3,acpi=off linu EL1 v3
 END
 }
+
+@test "image names a device tree for a board's U-Boot" {
+    echo selftest >my.jobs
+    echo tree >rock.dtb
+    baremeter image my.jobs --arch aarch64 --netboot card --device-tree rock.dtb
+    holds "$(<card/baremeter/extlinux.conf)" $'\n    fdt board.dtb\n'
+    cmp rock.dtb card/baremeter/board.dtb
+}

@@ -6,6 +6,8 @@
 #include "kernel/memory/frames.h"
 #include "pc.h"
 
+#define START_S 60
+
 #define EBDA_SEGMENT_AT 0x40e
 #define BIOS_AREA       0xe0000
 
@@ -28,13 +30,14 @@ void arch_console_init(void)
 
 void arch_platform_init(void)
 {
+    const uint64_t deadline_s = boot_option_number("deadline", 0);
+    if (deadline_s) { /* first: it needs no clock, and the probes below may hang */
+        watchdog_find();
+        arch_watchdog_set(max(deadline_s, START_S));
+    }
     screen_init();
     find_acpi();
     serial_find();
     tsc_init();
-    const uint64_t deadline_s = boot_option_number("deadline", 0);
-    if (deadline_s) {
-        watchdog_find();
-        deadline_set(deadline_s);
-    }
+    deadline_set(deadline_s);
 }

@@ -86,11 +86,8 @@ static bool probe(const struct machine *machine, struct survey *survey, struct e
     g_autoptr(GBytes) output = NULL;
     if (machine_step(machine, (const char *[]){"probe", NULL}, NULL, &output, err))
         return false;
-    g_autofree char *text =
-        g_strndup(g_bytes_get_data(output, NULL) ?: "", g_bytes_get_size(output));
-    const char *start = strstr(text, "[machine]"); /* a login script may print before it */
-    return (start && g_key_file_load_from_data(survey->facts, start, strlen(start), 0, NULL)) ||
-           fail(err, "%s did not run our shell script; it answered: %.200s", machine->name, text);
+    return g_key_file_load_from_bytes(survey->facts, output, 0, NULL) ||
+           fail(err, "%s gave no report on itself that can be read", machine->name);
 }
 
 static bool is_enrolled(const struct survey *survey, const char *list)

@@ -11,6 +11,7 @@
 #include "host/plan/command.h"
 
 #define SSH_FAILED 255
+#define ANSWER     "baremeter-once answers:\n"
 
 const struct machine this_machine = {.name = "this machine"};
 
@@ -77,7 +78,7 @@ static enum reply run(const struct machine *machine, char **command, const GStri
     const bool ready = streams[0] >= 0 && streams[1] >= 0 && streams[2] >= 0;
     lseek(streams[0], 0, SEEK_SET);
     const enum reply reply = ready ? spawn(machine, argv, streams, err) : REPLY_FAILED;
-    if (output && reply == REPLY_DONE)
+    if (reply == REPLY_DONE)
         *output = contents(streams[1]);
     for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
         close(streams[i]);
@@ -96,7 +97,22 @@ enum reply machine_step(const struct machine *machine, const char *const *words,
     g_strv_builder_add_many(builder, "sh", "-c", bootstrap, "sh", NULL);
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    return run(machine, command, stream, output, err);
+    g_autoptr(GBytes) all = NULL;
+    const enum reply reply = run(machine, command, stream, &all, err);
+    if (reply != REPLY_DONE)
+        return reply;
+
+    size_t size;
+    const char *bytes = g_bytes_get_data(all, &size);
+    const char *mark = size ? memmem(bytes, size, ANSWER, strlen(ANSWER)) : NULL;
+    if (!mark) {
+        fail(err, "%s did not run our shell script: does its login give a shell?", machine->name);
+        return REPLY_FAILED;
+    }
+    const size_t start = (size_t)(mark - bytes) + strlen(ANSWER);
+    if (output)
+        *output = g_bytes_new_from_bytes(all, start, size - start);
+    return REPLY_DONE;
 }
 
 char *machine_boot_id(const struct machine *machine, struct error *err)

@@ -132,6 +132,7 @@ step_clean() {
     sync
 }
 
+echo "$NAME answers:" # a login script may have printed lines of its own
 step=$1
 shift
 find_partition
