@@ -99,7 +99,7 @@ void thread_resume(struct thread *thread)
 struct thread *thread_new(void)
 {
     const uint64_t frame =
-        memory_for_tasks() >= THREAD_BYTES ? memory_take(THREAD_BYTES, PAGE_BYTES) : 0;
+        memory_for_tasks() >= THREAD_BYTES ? memory_take_for_task(THREAD_BYTES, PAGE_BYTES) : 0;
     if (!frame)
         return NULL;
     struct thread *const thread = memset(physical(frame), 0, sizeof *thread), **end = &job.threads;

@@ -7,6 +7,8 @@ void *memmove(void *to, const void *from, size_t size)
     const uint8_t *const source = from;
     if (target <= source)
         return memcpy(to, from, size); /* ours copies upwards */
+    for (; size && ((uint64_t)to | (uint64_t)from | size) % 8 == 0; size -= 8)
+        *(uint64_t *)(target + size - 8) = *(const uint64_t *)(source + size - 8);
     while (size--)
         target[size] = source[size];
     return to;

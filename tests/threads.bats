@@ -44,6 +44,13 @@ outlived main, ETIMEDOUT
     done
 }
 
+@test "the kernel's counts repeat too, whatever ran before" {
+    job="stat -x, -e instructions:k $(program threads.c) exceed"
+    echo "$job; exec $(program pipes.c); $job; record -g $(program split.c) 10; $job" >list.jobs
+    baremeter run list.jobs 2>&1 | grep instructions:k >counts
+    same "$(cut -d, -f1 counts | uniq -c | awk '{ print $1, ($2 > 100000) }')" "3 1"
+}
+
 @test "a thread's time is its own, follows it and stands still in a sleep" {
     run -0 --separate-stderr baremeter exec "$(program threads.c)" time
     same "$output" "second thread starts at 0 ms, a sleep takes 0 ms, by its id 20 ms, children 0 ms"
@@ -68,7 +75,7 @@ outlived main, ETIMEDOUT
 }
 
 @test "a thread on another type of core gets a warning, since its events are not counted" {
-    run -0 baremeter stat --target emulator:intel-hybrid-v6 --cpus 2 -e r81d0,instructions "$(program threads.c)" one
+    run baremeter stat --target emulator:intel-hybrid-v6 --cpus 2 -e r81d0 "$(program threads.c)" one
     holds "$output" "a thread runs on CPU 1, of another core type than CPU 0"
 }
 

@@ -80,7 +80,7 @@ static int64_t map_in_one_piece(uint64_t size, uint64_t page_bytes, uint32_t pro
 
     size = align_up(size, page_bytes);
     const uint64_t start = mappings_find_gap(&task->space, MAP_AREA, size, level);
-    const uint64_t frame = start ? memory_take(size, page_bytes) : 0;
+    const uint64_t frame = start ? memory_take_for_task(size, page_bytes) : 0;
     const struct abi_mapping mapping = {start, start + size, .protection = protection};
     if (frame && mapping_add_frames(&task->space, &mapping, frame, level)) {
         space_zero(&task->space, start, start + size);

@@ -14,10 +14,11 @@ void memory_init(void);
 /* Maps firmware tables (with no flags) or a device (MAP_DEVICE, MAP_COMBINE). For boot only. */
 void *memory_map(uint64_t address, uint64_t size, unsigned flags);
 
-/* From now on, memory comes from that CPU's node for as long as it has any. */
+/* Before each task: its memory comes from that CPU's node for as long as that has any. */
 void memory_prefer(uint32_t cpu);
 
 /* Contiguous, and not zeroed; 0 if there is none. */
 uint64_t memory_take(uint64_t size, uint64_t alignment);
+uint64_t memory_take_for_task(uint64_t size, uint64_t alignment);
 void memory_give(uint64_t address, uint64_t size);
 uint64_t memory_free_bytes(void);

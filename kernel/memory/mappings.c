@@ -85,15 +85,13 @@ uint64_t mappings_find_gap(const struct space *space, uint64_t lowest, uint64_t 
 
 static void append(struct abi_mapping *list, size_t *count, struct abi_mapping next)
 {
-    if (*count) {
-        struct abi_mapping *const last = &list[*count - 1];
-        const struct abi_mapping sequel = mapping_part(last, last->end, next.end);
-        if (memcmp(&sequel, &next, sizeof next) == 0) {
-            last->end = next.end;
-            return;
-        }
-    }
-    list[(*count)++] = next;
+    struct abi_mapping *const last = *count ? &list[*count - 1] : NULL;
+    if (last && last->end == next.start && last->protection == next.protection &&
+        last->flags == next.flags && last->node == next.node &&
+        mapping_part(last, next.start, next.end).offset == next.offset)
+        last->end = next.end;
+    else
+        list[(*count)++] = next;
 }
 
 /* Puts `with`, or nothing, in place of a range's records, and joins neighbours that are alike. */
@@ -156,8 +154,8 @@ static bool file_page(const struct space *space, const struct abi_mapping *mappi
     const unsigned rights = rights_of(mapping);
     const bool borrows = from % PAGE_BYTES == 0 && (mapping->flags & ABI_MAPPING_SHARED ||
                                                     (!(rights & MAP_WRITE) && size == PAGE_BYTES));
-    const uint64_t frame =
-        borrows ? (uint64_t)space_peek(space->files, from, MAP_READ) - DIRECT_MAP : table_new();
+    const uint64_t frame = borrows ? (uint64_t)space_peek(space->files, from, MAP_READ) - DIRECT_MAP
+                                   : space_new_page(space);
     if (!frame)
         return false;
     if (!borrows)
@@ -185,7 +183,7 @@ static bool fill(const struct space *space, const struct abi_mapping *mapping, u
                 return false;
             continue;
         }
-        const uint64_t frame = table_new();
+        const uint64_t frame = space_new_page(space);
         if (!frame)
             return false;
         *entry = entry_for_page(frame, rights, 0);

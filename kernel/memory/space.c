@@ -4,9 +4,10 @@
 
 struct space kernel_space;
 
-uint64_t table_new(void)
+uint64_t space_new_page(const struct space *space)
 {
-    const uint64_t page = memory_take(PAGE_BYTES, PAGE_BYTES);
+    const uint64_t page =
+        (space->files ? memory_take_for_task : memory_take)(PAGE_BYTES, PAGE_BYTES);
     if (page)
         memset(physical(page), 0, PAGE_BYTES);
     return page;
@@ -14,7 +15,7 @@ uint64_t table_new(void)
 
 bool space_create(struct space *space)
 {
-    space->root = table_new();
+    space->root = space_new_page(space);
     if (space->root)
         arch_space_init(space->root);
     return space->root;
@@ -55,7 +56,7 @@ uint64_t *space_make_entry(const struct space *space, uint64_t address, unsigned
         uint64_t *const entry = space_entry(space, address, level);
         if (*entry || *level <= wanted)
             return entry;
-        const uint64_t table = table_new();
+        const uint64_t table = space_new_page(space);
         if (!table)
             return NULL;
         STORE(*entry, entry_for_table(table, space->privileged));

@@ -57,7 +57,8 @@ static ALWAYS_INLINE void *space_peek(const struct space *space, uint64_t addres
     return physical(entry_address(entry) + address % level_bytes(level));
 }
 
-uint64_t table_new(void);
+/* Zeroed, or 0. */
+uint64_t space_new_page(const struct space *space);
 bool space_create(struct space *space);
 void space_destroy(struct space *space);
 

@@ -26,6 +26,11 @@ uint64_t memory_take(uint64_t size, uint64_t alignment)
     return address;
 }
 
+uint64_t memory_take_for_task(uint64_t size, uint64_t alignment)
+{
+    return memory_take(size, alignment);
+}
+
 void memory_give(uint64_t address, uint64_t size)
 {
     assert(!size || !ranges_overlap(&free_memory, address, address + size));
