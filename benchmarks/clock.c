@@ -1,11 +1,9 @@
-/* Prints the nanoseconds since boot. On the emulator, those are instructions. */
+/* Prints the TSC. Under -icount, that is the instructions since reset. */
 #include <stdio.h>
-#include <time.h>
+#include <x86intrin.h>
 
 int main(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    printf("clock %lld\n", now.tv_sec * 1000000000LL + now.tv_nsec);
+    printf("clock %llu\n", __rdtsc());
     return 0;
 }

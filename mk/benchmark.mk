@@ -6,8 +6,21 @@ $(BUILD)/benchmarks/%: benchmarks/%.c $(OUT)/libbaremeter.a
 	$(call say,CC)
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -fno-omit-frame-pointer -static $^ -lm -o $@
 
-.PHONY: benchmark
-benchmark: ## measure overhead beside Linux perf, on the emulator's PARTS
+$(BUILD)/benchmarks/window.so: benchmarks/window.c
+	$(call say,CC)
+	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -shared -fPIC $< -o $@
+
+.PHONY: benchmark benchmark-real benchmark-loop
+benchmark: ## measure overhead beside Linux perf: the next two, in turn
+	@$(MAKE) benchmark-real
+	@$(MAKE) benchmark-loop
+
+benchmark-real: ## sample sqlite3, python3 and xz beside perf, on the first of the emulator's PARTS
+	@scripts/need.sh $(BUILD_PACKAGES) gdb-multiarch jq python3 sqlite3 xz-utils
+	@$(MAKE) -s products emulator $(BUILD)/benchmarks/window.so $(BUILD)/benchmarks/clock
+	@benchmarks/real_programs.sh $(BUILD) $(firstword $(PARTS))
+
+benchmark-loop: ## measure the interrupt, regions and start-up beside perf, on each of PARTS
 	@scripts/need.sh $(BUILD_PACKAGES) jq
 	@$(MAKE) -s products emulator $(BUILD)/conformance/loop $(OUT)/examples/compress \
 		$(BUILD)/benchmarks/gaps $(BUILD)/benchmarks/regions
