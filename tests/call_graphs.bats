@@ -3,11 +3,7 @@
 
 load helpers
 load reports
-
-# The distinct stacks that match a pattern, without their counts.
-stacks() {
-    baremeter report --format folded "${@:2}" 2>/dev/null | sed 's/ [0-9]*$//' | grep -E "$1"
-}
+load stacks/helpers
 
 known_totals() {
     share_is total descend 0.5
@@ -92,6 +88,53 @@ known_totals() {
         same "$(records samples '.columns, .order' 1024.log)" \
             "$(records samples '.columns, .order' 2.log)"
     done
+}
+
+@test "stacks are whole through libraries, the PLT, signals, threads, and large or realigned frames" {
+    x86_64-linux-gnu-gcc -O2 -pthread "$ROOT/tests/programs/hard_stacks.c" -o hard
+    baremeter record -g -e instructions:u -c 997 ./hard
+    holds_hard_stacks hard
+    same "$(stacks ';compare' --no-inline | grep -vc '^hard;main;through_libc;.*sort')" 0
+    holds "$(stacks 'plt')" "through_libc;"
+    # So is the dynamic loader's work before main, and its lazy binding.
+    same "$(profile '.cut_stacks <= 2')" true
+    holds "$(stacks 'hard;main;.*(_dl_fixup|do_lookup_x|0x[0-9a-f]*)$')" "hard;main;"
+}
+
+@test "without .eh_frame, stacks come from .debug_frame, or else from frame pointers" {
+    source=$ROOT/tests/programs/call_tree.c
+    x86_64-linux-gnu-gcc -O2 -g -fno-asynchronous-unwind-tables "$source" -o debug
+    x86_64-linux-gnu-gcc -O0 -fno-asynchronous-unwind-tables "$source" -o framed
+    x86_64-linux-gnu-gcc -O2 "$source" -o named
+    # With no section headers: e_shnum is at byte 60.
+    cp named bare && printf '\0\0' | dd of=bare bs=1 seek=60 conv=notrunc status=none
+    for name in debug framed bare; do echo "record -g -e cycles:u -c 10000 ./$name 1000"; done | baremeter run -
+    for job in 1 2 3; do
+        same "$(profile '.samples > 1000 and .cut_stacks < .samples / 200' --job $job)" true
+    done
+    for job in 1 2; do
+        holds "$(stacks 'leaf$' --job $job)" 'main;descend;descend;descend;descend;descend;leaf'
+    done
+}
+
+@test "a library that takes an unloaded one's place has its own samples and stacks" {
+    for name in first second; do
+        x86_64-linux-gnu-gcc -O2 -shared -fPIC -DNAME=$name "$ROOT/tests/programs/plugins.c" -o $name.so
+    done
+    x86_64-linux-gnu-gcc -O2 "$ROOT/tests/programs/plugins.c" -o plugins
+    baremeter record -g -e instructions:u -c 10000 ./plugins ./first.so ./second.so
+    same "$(records module 'select(.path | test("first|second")).start' | uniq -c | awk '{ print $1 }')" 2
+    same "$(stacks ';run;')" $'plugins;main;run;first\nplugins;main;run;second'
+    same "$(profile '[.functions[:2][] | .name + ".so" == .module and .self > 250] | all')" true
+}
+
+@test "the installed sqlite3, which has no frame pointers, has whole stacks in under 16 bytes each" {
+    baremeter record -g -c 10000 sqlite3 :memory: 'create table t(x); create index i on t(x);
+        with recursive n(x) as (select 1 union all select x + 1 from n limit 3000)
+        insert into t select x * 7919 % 20011 from n'
+    same "$(profile '.samples > 1500 and .cut_stacks < .samples / 100')" true
+    same "$(profile '.functions[] | select(.name == "sqlite3_step").total_percent > 60')" true
+    (($(grep -a '"type":"samples"' baremeter.log | wc -c) < 16 * $(profile .samples)))
 }
 
 @test "callers that lie above a false frame pointer are found" {

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # `run` sets stderr
 
 load helpers
+load reports
 
 # Each profile of the log has samples, and accounts for every overflow.
 none_lost() {
@@ -75,13 +76,16 @@ instructions() {
 @test "sampling leaves a task's user-mode count as it is, and never samples its own handler" {
     split=$(program split.c)
     echo "record -e instructions:u -c 777 $split 500; record -e instructions -c 1000 $split 500
-          record -g -e instructions:u -c 3000 $split 500" >list.jobs
+          record -g -e instructions:u -c 3000 $split 500; stat -e instructions:k $split 500
+          record -e instructions:u,branches:u -c 3000 $split 500" >list.jobs
     for part in intel amd; do
         baremeter run --target emulator:$part list.jobs
-        same "$(records sampled 'select(.job != 2).total' | sort -u)" "$(instructions 500 $part)"
-        run -0 baremeter report --top 0
-        holds "$output" seventy
-        [[ ! $output =~ nmi|shortcut|overflow_|sampler_|endpoint_ ]]
+        same "$(records sampled 'select(.job != 2 and .index == null).total' | sort -u)" "$(instructions 500 $part)"
+        # The kernel has the samples that its work for the task explains, and no others.
+        explained=$(($(records result '.values[0].value') / 1000))
+        sampled=$(profile '[.functions[] | select(.module == "kernel").self] | add' --job 2)
+        echo "$sampled samples in the kernel, of $(profile .samples --job 2); $explained explained"
+        ((explained > 0 && 2 * sampled >= explained && 2 * sampled <= 3 * explained + 6))
     done
 }
 
@@ -90,6 +94,65 @@ instructions() {
         baremeter record --target $target --endpoint 16 -c 20000 -n 10000 builtin:spin
         same "$(records sampled '[.overflows, .taken, .lost, .outstanding <= 16] | @csv')" \
             10000,10000,0,true
+    done
+}
+
+@test "taken and lost make up every period, however long the skid" {
+    split=$(program split.c)
+    echo "record -e branches:u -c 5000 --no-jitter $split 500; record -e instructions -c 5000 $split 500
+          record -e branches:u,instructions:u -c 12000 --no-jitter $split 500" >list.jobs
+    for part in intel,skid=20000 amd,skid=20000 amd-v2,skid=3000; do
+        baremeter run --target emulator:$part list.jobs
+        records sampled 'del(.tasks) | tojson'
+        same "$(records sampled '.taken > 100 and .taken + .lost == .overflows' | xargs)" \
+            "true true true true"
+        same "$(records sampled 'select(.job != 2) |
+            .overflows - (.total / (if .job == 1 then 5000 else 12000 end) | floor)' | xargs)" "0 0 0"
+        same "$(records sampled 'select(.job == 2) | .overflows * 5000 / .total - 1 | fabs < 0.03')" true
+        [[ $part != *20000 ]] || same "$(records sampled 'select(.job == 1) | .lost > .taken')" true
+    done
+}
+
+@test "several events are sampled in one run, each with its period, and one that is absent is named" {
+    split=$(program split.c)
+    echo "record -c 15000 -e instructions:u -e cycles:u,branches/period=4000/u $split
+          record -g -c 15000 -e instructions,cycles,r01cb $split; record -c 15000 -e cpu-clock,cycles:u $split" \
+        >list.jobs
+    for part in intel amd; do
+        run -0 --separate-stderr baremeter run --target emulator:$part list.jobs
+        holds "$stderr" "r01cb is not supported"
+        same "$(records sampling '"\(.job).\(.index // 0):\(.period)"' | xargs)" \
+            "1.0:15000 1.1:15000 1.2:4000 2.0:15000 2.1:15000 3.0:15000 3.1:15000"
+        shares_70_20_10
+    done
+    run -2 baremeter record -e "$(printf 'branches,%.0s' {1..9})cycles" "$split"
+    holds "$output" "these 10 events cannot all be sampled in one run"
+}
+
+@test "samples stay in memory until the end, and the log says when that was too small" {
+    echo "record -g -n 20000 -c 2000 -e cycles:u builtin:spin; record -c 5000 --timeout 0.06 builtin:spin
+          record -e cycles:u -c 100 -n 600000 builtin:spin" >list.jobs
+    run -1 --separate-stderr baremeter run --memory 64M list.jobs
+    same "$(records sampled '.early_drains > 0' | xargs)" "false false true"
+    same "$(records note 'select(.text | test("drained in mid-run")).job')" 3
+    # A task that is killed keeps what it had gathered.
+    same "$(records exit .how | xargs)" "stopped timeout stopped"
+    same "$(profile '.samples > 11000 and .samples == .overflows' --job 2)" true
+    same "$(records sampled 'select(.job != 2).taken' | xargs)" "20000 600000"
+    none_lost
+}
+
+@test "threads go by their whole names, also when they share a CPU or change their names" {
+    echo "record -c 10000 --name a-task-with-a-long-name $(program named_threads.c)
+          record -c 10000 --task worker-number-2 $(program named_threads.c)
+          record -c 10000 --task worker-n $(program named_threads.c)" | baremeter run -
+    names() { records samples "select(.job == $1).threads[].name" | LC_ALL=C sort -u | xargs; }
+    same "$(names 1)" "a-task-with-a-long-name renamed worker-number-1 worker-number-2"
+    same "$(names 2)" worker-number-2
+    same "$(names 3)" "worker-number-1 worker-number-2"
+    # Each name has a loop of 3 million instructions.
+    for name in a-task-with-a-long-name renamed worker-number-1 worker-number-2; do
+        same "$(profile '.samples - 300 | fabs < 45' --job 1 --task $name)" true
     done
 }
 

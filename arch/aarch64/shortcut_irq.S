@@ -109,6 +109,7 @@ add_callers:
     mov x0, sp
     ldr x1, [lane, #LANE_CURSOR]
     mov x2, #MOST_CALLERS
+    ldr x3, [lane, #LANE_CACHE]
     bl unwind
     clobbered ldp
     add sp, sp, #CALL_BYTES

@@ -23,6 +23,7 @@ sample() {
     rm /tmp/perf.data
 }
 
+command=
 for name in $PROGRAMS; do
     eval "command=\$$name"
     echo "$name alone 0 0 $(window)"

@@ -58,7 +58,8 @@ static uint32_t put_callers(uint64_t *hints, uint64_t *callers, uint32_t room,
     }
     const struct unwind_start start = {registers_ip(task), registers_sp(task), registers_fp(task),
                                        registers_spare(task), registers_link(task)};
-    return depth + (uint32_t)unwind(&start, callers + depth, room - depth);
+    return depth +
+           (uint32_t)unwind(&start, callers + depth, room - depth, unwind_cache(cpu->index));
 }
 
 static struct abi_record *name_thread(struct ring *ring, struct abi_record *record,

@@ -72,8 +72,8 @@ int64_t unwind_add_table(uint64_t table_address)
 
 void unwind_drop_tables(void)
 {
-    for (; newest; newest = newest->older)
-        give(newest, table_bytes(newest->count));
+    for (const struct table *table; (table = newest); give(table, table_bytes(table->count)))
+        newest = table->older;
     if (caches)
         give(SWAP(caches, NULL), cpu_count * sizeof *caches);
     caches_empty = false;
@@ -140,10 +140,10 @@ static ALWAYS_INLINE const struct abi_unwind_rule *rule_for(const struct walk *w
     return &cached->rule;
 }
 
-/* What cannot be read is 0, which is no address of code or of a stack. */
+/* What is not aligned or cannot be read is 0, which is no address of code or of a stack. */
 static ALWAYS_INLINE uint64_t load(struct walk *walk, uint64_t address)
 {
-    if (UNLIKELY(!walk->bytes || address - walk->page > PAGE_BYTES - 8)) {
+    if (UNLIKELY(!walk->bytes || (address - walk->page) & ~(PAGE_BYTES - 8))) {
         walk->page = align_down(address, PAGE_BYTES);
         walk->bytes = address % 8 ? NULL : readable_page(walk->cache, walk->page);
     }
@@ -195,14 +195,11 @@ static void follow(struct walk *walk, const struct abi_unwind_rule *rule, uint64
         walk->sp = load(walk, walk->fp_at) - rule->ret - (uint64_t)rule->fp;
 }
 
-uint64_t unwind(const struct unwind_start *from, uint64_t *const callers, uint64_t room)
+uint64_t unwind(const struct unwind_start *from, uint64_t *const callers, uint64_t room,
+                struct unwind_cache *cache)
 {
-    struct walk walk = {from,
-                        unwind_cache(this_cpu()->index),
-                        from->ip + 1,
-                        from->sp,
-                        .link = from->link,
-                        .link_for = callers};
+    struct walk walk = {
+        from, cache, from->ip + 1, from->sp, .link = from->link, .link_for = callers};
     uint64_t *out = callers;
     for (; walk.cache && out != callers + room - 1; *out++ = walk.key) {
         const struct abi_unwind_rule *const rule = rule_for(&walk);

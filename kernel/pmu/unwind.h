@@ -36,4 +36,5 @@ void unwind_fill(struct cached_rule *cached, uint64_t key);
 
 /* Writes return addresses, then a 0 if the stack is cut. Returns how many in all, `room` at most.
  */
-uint64_t unwind(const struct unwind_start *from, uint64_t *callers, uint64_t room);
+uint64_t unwind(const struct unwind_start *from, uint64_t *callers, uint64_t room,
+                struct unwind_cache *cache);

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "$1" && pwd)
 rm -rf "${2:?}"
-mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings}
+mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings,unwind}
 cd "$2"
 
 # words NUMBER...: each as 32 bits, little-endian.
@@ -87,3 +87,9 @@ dtc -q -o boot/tree - <<'END'
         uart { compatible = "arm,pl011"; reg = <0 16>; }; };
 };
 END
+
+for arch in x86_64 aarch64; do
+    "$arch-linux-gnu-gcc" -O2 -shared -fPIC -nostdlib -s "$root/tests/programs/hard_stacks.c" \
+        -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16,--build-id=none -o "unwind/$arch"
+done
+words 0 8 0 0 0 16 16 8 0xfff8 0x10000 >unwind/rows

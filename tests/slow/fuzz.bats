@@ -18,3 +18,4 @@ fuzz() {
 @test "fuzz: archives and executables in the monitor" { fuzz archive 20000; }
 @test "fuzz: the kernel's mappings" { fuzz mappings 3000; }
 @test "fuzz: boot information" { fuzz boot 10000; }
+@test "fuzz: unwind tables, and the kernel's walks by them" { fuzz unwind 1500; }
