@@ -101,12 +101,13 @@ END
 main: vpaddd %zmm0, %zmm0, %zmm0
 END
     echo 'int main(void) { return 0; }' >plain.c
+    printf '#include <sys/socket.h>\nint main(void) { return socket(AF_INET, SOCK_STREAM, 0) > 0; }' >network.c
     x86_64-linux-gnu-gcc plain.c -Wl,--dynamic-linker=/absent/ld.so -o foreign
-    run -1 baremeter run - <<<'exec wide.S; exec env true; exec ./foreign; exec bash -c ": </dev/tcp/127.0.0.1/9"'
+    run -1 baremeter run - <<<'exec wide.S; exec env true; exec ./foreign; exec network.c'
     holds "$output" "this instruction is AVX-512, which the target lacks: build the program without it"
     holds "$output" "true, and a task is one program: give that one as PROGRAM"
     holds "$output" "its dynamic loader /absent/ld.so: No such file"
-    holds "$output" "bash asked for a socket, and a task has no network"
+    holds "$output" "network asked for a socket, and a task has no network"
 
     mkdir -p root/absent
     cp /lib64/ld-linux-x86-64.so.2 root/absent/ld.so

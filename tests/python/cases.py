@@ -10,6 +10,17 @@ from test import support
 support.has_fork_support = support.has_subprocess_support = support.has_socket_support = False
 support.use_resources = []
 report = os.fdopen(os.dup(1), "w", buffering=1)
+REFUSED = {"os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen",
+           "socket.bind", "socket.connect", "socket.getaddrinfo", "socket.sendto"}
+
+
+class Refused(unittest.SkipTest, OSError):
+    """Skips a case that starts a process or uses a socket without asking those switches."""
+
+
+def refuse(event, _arguments):
+    if event in REFUSED:
+        raise Refused(event)
 
 
 class Result(unittest.TestResult):
@@ -26,6 +37,8 @@ class Result(unittest.TestResult):
             self.addFailure(test, error)
 
 
+sys.addaudithook(refuse)
+importlib.import_module("test.support.socket_helper")._bind_nix_socket_error = Refused()
 sys.stdout = sys.stderr = open(os.devnull, "w")
 with tempfile.TemporaryDirectory() as directory:
     os.chdir(directory)

@@ -1,5 +1,6 @@
 /* Who the process is, what it runs on, and its limits. It is alone, and stays the same user. */
 #include <errno.h>
+#include <linux/capability.h>
 #include <string.h>
 #include <sys/personality.h>
 #include <sys/resource.h>
@@ -86,6 +87,23 @@ static int64_t get_leader(struct call *call)
 
 LINUX_UPCALL(__NR_getpgid, get_leader);
 LINUX_UPCALL(__NR_getsid, get_leader);
+
+/* Root passes every check of a file's rights, and has no other privilege. */
+LINUX_CALL(capget)
+{
+    struct __user_cap_header_struct header;
+    const uint32_t mask = tree.user ? 0 : 1 << CAP_CHOWN | 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER;
+    const struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{mask, mask, 0}};
+    if (call_read(call->arg[0], &header, sizeof header) < 0)
+        return -EFAULT;
+    if (header.version != _LINUX_CAPABILITY_VERSION_3) {
+        header.version = _LINUX_CAPABILITY_VERSION_3;
+        return call_write(call->arg[0], &header, sizeof header) ?: call->arg[1] ? -EINVAL : 0;
+    }
+    if (!is_ours((uint32_t)header.pid))
+        return -ESRCH;
+    return call->arg[1] ? call_write(call->arg[1], sets, sizeof sets) : 0;
+}
 
 LINUX_CALL(umask)
 {

@@ -1,9 +1,10 @@
 /* What a task cannot do, since there is no operating system. Each call fails as Linux's might. */
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 
-#include "user/monitor/linux/calls.h"
+#include "user/monitor/linux/opened.h"
 
 static int64_t refuse_process(struct call *call)
 {
@@ -21,12 +22,17 @@ LINUX_UPCALL(__NR_vfork, refuse_process);
 
 static int64_t refuse_program(struct call *call)
 {
-    char path[PATH_MAX];
-    if (call_string(call->arg[call->number == __NR_execveat], path, sizeof path) < 0)
-        return -EFAULT;
+    struct inode *program;
+    const int status = call->number == __NR_execveat
+                           ? opened_find(call->arg[0], call->arg[1], call->arg[4], &program)
+                           : opened_find((uint64_t)AT_FDCWD, call->arg[0], 0, &program);
+    if (status != 0)
+        return status;
+    char *path = opened_path(program);
     call_warn("tried to exec %.300s, and a task is one program: give that one as PROGRAM, with "
               "--env for its variables, or take --target linux",
               path);
+    free(path);
     return -ENOSYS;
 }
 
@@ -60,6 +66,9 @@ FAILS(splice, EINVAL);
 FAILS(openat2, ENOSYS);
 FAILS(io_uring_setup, ENOSYS);
 FAILS(get_mempolicy, ENOSYS);
+FAILS(set_mempolicy, ENOSYS);
+FAILS(mbind, ENOSYS);
+FAILS(pkey_alloc, ENOSPC);
 FAILS(getxattr, EOPNOTSUPP);
 FAILS(lgetxattr, EOPNOTSUPP);
 FAILS(fgetxattr, EOPNOTSUPP);
