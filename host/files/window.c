@@ -7,16 +7,13 @@
 
 #include "host/os/write_all.h"
 
-/* It takes memory only where it is written. */
-#define WINDOW_BYTES (UINT64_C(32) << 30)
-#define PAGE_BYTES   4096
+#define PAGE_BYTES 4096
 
 _Static_assert(sizeof(struct file_mailbox) <= FILE_WINDOW_UNIT, "answers follow the first unit");
 
-bool file_window_open(struct file_window *window, struct error *err)
+bool file_window_open(struct file_window *window, uint64_t size, struct error *err)
 {
     const int fd = memfd_create("files", MFD_CLOEXEC);
-    uint64_t size = WINDOW_BYTES;
     /* `ulimit -f` also limits a file in memory. */
     while (fd >= 0 && size >= FILE_WINDOW_UNIT && ftruncate(fd, (off_t)size))
         size /= 2;

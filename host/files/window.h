@@ -11,7 +11,8 @@ struct file_window {
     GHashTable *placed; /* a reply's identity -> its offset */
 };
 
-bool file_window_open(struct file_window *window, struct error *err);
+/* `size` is a power of two. It takes memory only where it is written. */
+bool file_window_open(struct file_window *window, uint64_t size, struct error *err);
 void file_window_close(struct file_window *window);
 
 /* Takes the bells out of what the serial port gave, and returns how much is left. */

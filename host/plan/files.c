@@ -60,7 +60,23 @@ static void write_file(struct archive *archive, const char *path, GBytes *data)
     archive_entry_set_size(entry, (la_int64_t)size);
     archive_write_header(archive, entry);
     archive_write_data(archive, bytes, size);
+    archive_write_finish_entry(archive);
     archive_entry_free(entry);
+}
+
+/* A newc header and its name, up to the file's bytes. */
+static size_t header_bytes(const char *path)
+{
+    return (110 + strlen(path) + 1 + 3) / 4 * 4;
+}
+
+/* A task then maps the next file's pages where they are, and nothing is copied. */
+static void align_next(struct archive *archive, size_t written, const char *path)
+{
+    static const char filler[] = FILE_PREFIX "filler", zeros[4096];
+    const size_t size = -(written + header_bytes(filler) + header_bytes(path)) % sizeof zeros;
+    g_autoptr(GBytes) data = g_bytes_new_static(zeros, size);
+    write_file(archive, filler, data);
 }
 
 static GString *write_archive(const struct plan *plan, enum reach reach)
@@ -73,6 +89,8 @@ static GString *write_archive(const struct plan *plan, enum reach reach)
 
     for (size_t i = 0; i < plan->files->len; i++) {
         const struct plan_file *file = plan->files->pdata[i];
+        if (file->executable && reach == REACH_THIS_HOST)
+            align_next(archive, out->len, file->path);
         write_file(archive, file->path, file->data);
     }
     g_autoptr(GBytes) surroundings = surroundings_of(plan, plan->travels ? REACH_ELSEWHERE : reach);

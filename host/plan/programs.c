@@ -35,6 +35,7 @@ static bool admit(struct plan *plan, GBytes *data, const char *name, struct erro
     if (!plan->arch && !products_require(executable.arch, err))
         return false;
     plan->arch = executable.arch;
+    plan->has_dynamic |= executable.interpreter != NULL;
     plan->has_programs |= !g_str_has_prefix(name, BUILTIN);
 
     struct error why;

@@ -144,13 +144,20 @@ static bool takes_window(const struct boot *boot)
     return true;
 }
 
+/* QEMU spends 0.2 ms on each GiB, which the short run of a static program would notice. */
+static uint64_t window_bytes(const struct boot *boot)
+{
+    return boot->plan->has_dynamic || job_has(boot->options, &boot_options.memory) ? 32 * GIB
+                                                                                   : 4 * GIB;
+}
+
 bool qemu_run(const struct qemu *qemu, const struct boot *boot, struct capture *capture,
               struct error *err)
 {
     struct file_window window;
     if (!boot->plan->has_programs || !takes_window(boot))
         return run(qemu, boot, capture, NULL, err);
-    if (!file_window_open(&window, err))
+    if (!file_window_open(&window, window_bytes(boot), err))
         return false;
     const bool ran = run(qemu, boot, capture, &window, err);
     file_window_close(&window);

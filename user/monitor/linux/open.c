@@ -64,6 +64,10 @@ static int64_t open_regular(struct inode *inode, uint32_t flags)
                   inode->origin);
         return -EIO;
     }
+    if (status == -ENOMEM)
+        call_warn("cannot open %s: the target has no room for more of the host's files (--memory "
+                  "makes more on a virtual machine)",
+                  inode->origin);
     return status ?: add(inode, flags);
 }
 
