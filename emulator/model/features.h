@@ -26,7 +26,7 @@ enum generation {
     GENERATION_ZEN4,
 };
 
-/* As the registers hold it. */
+/* As the registers hold it. AMD has no `info`, so there it marks a conditional branch. */
 struct lbr_entry {
     uint64_t from, to, info;
 };

@@ -80,7 +80,7 @@ static struct lbr_entry lbr_encode(const struct config *config, uint64_t from, u
 
     if (!config_is_intel(config))
         return (struct lbr_entry){(from & low_bits(63)) | missed,
-                                  (to & low_bits(61)) | AMD_LBR_VALID, 0};
+                                  (to & low_bits(61)) | AMD_LBR_VALID, kind == BRANCH_CONDITIONAL};
     if (config_generation(config) == GENERATION_HASWELL)
         return (struct lbr_entry){(from & low_bits(61)) | missed, to, 0};
     return (struct lbr_entry){
@@ -148,6 +148,23 @@ static enum msr_result lbr_depth_msr(struct lbr *lbr, struct msr_access *access)
     return msr_register(access, &lbr->depth, UINT64_MAX);
 }
 
+/* AMD names the first of two fused instructions. Here a DEC of a register fuses, and no other. */
+static enum msr_result lbr_amd_entry_msr(struct pmu *pmu, struct msr_access *access)
+{
+    const uint32_t nth = access->index - MSR_AMD_LBR_FROM;
+    const enum msr_result result =
+        lbr_entry_msr(pmu, access, MSR_AMD_LBR_FROM, MSR_AMD_LBR_FROM + 1, 0, 2);
+    const uint64_t from = (uint64_t)((int64_t)(access->value << 1) >> 1);
+    uint8_t before[3];
+
+    if (result == MSR_DONE && !access->write && nth % 2 == 0 && from &&
+        lbr_entry_of_age(pmu, nth / 2).info &&
+        machine_access(pmu, from - sizeof before, before, sizeof before, false) &&
+        before[1] == 0xff && before[2] >> 3 == 0x19)
+        access->value -= before[0] >> 1 == 0x24 ? 3 : 2; /* with REX.W, or without */
+    return result;
+}
+
 enum msr_result lbr_msr(struct pmu *pmu, struct msr_access *access)
 {
     struct lbr *lbr = &pmu->lbr;
@@ -156,10 +173,9 @@ enum msr_result lbr_msr(struct pmu *pmu, struct msr_access *access)
     if (!lbr->depth)
         return MSR_NOT_OURS;
     if (!config_is_intel(pmu->config))
-        return index == MSR_AMD_LBR_SELECT ? msr_register(access, &lbr->select, 0x1ff)
-               : index == MSR_AMD_DEBUG_EXT
-                   ? msr_register(access, &lbr->control, AMD_LBR_ENABLE)
-                   : lbr_entry_msr(pmu, access, MSR_AMD_LBR_FROM, MSR_AMD_LBR_FROM + 1, 0, 2);
+        return index == MSR_AMD_LBR_SELECT  ? msr_register(access, &lbr->select, 0x1ff)
+               : index == MSR_AMD_DEBUG_EXT ? msr_register(access, &lbr->control, AMD_LBR_ENABLE)
+                                            : lbr_amd_entry_msr(pmu, access);
     if (lbr_is_architectural(pmu->config))
         return index == ARCH_LBR_CTL ? msr_register(access, &lbr->control, 0x7f0007)
                : index == ARCH_LBR_DEPTH

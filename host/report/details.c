@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/report/tallies.h"
+#include "host/symbols/fused.h"
 #include "lib/log/log.h"
 
 #define LINE_BYTES 64
@@ -102,11 +103,24 @@ static void add_access(struct profile_details *details, const struct location *c
         (struct tally_key){.line = detail->address / LINE_BYTES * LINE_BYTES}, latency);
 }
 
+static bool is_of_amd(const struct profile *profile)
+{
+    const json_t *cpus = json_object_get(profile->job->boot->header, "cpus");
+    return !strcmp(log_get_text(json_array_get(cpus, 0), "vendor"), "AuthenticAMD");
+}
+
 void details_count(struct detail_columns *columns, struct profile *profile,
                    const struct sample_scope *scope, struct stack *stack)
 {
     struct sample_detail detail;
     detail_columns_next(columns, &detail);
+    const bool may_fuse = detail.branch_count && is_of_amd(profile);
+    for (size_t i = 0; may_fuse && i < detail.branch_count; i++) {
+        struct branch *const branch = &detail.branches[i];
+        const struct image image = scope_image(scope, branch->from);
+        branch->from +=
+            fused_bytes(image.module, branch->from - image.base, branch->to - image.base);
+    }
     if (!profile_count_detailed(profile, stack, &detail,
                                 offsetof(struct sample_detail, branches) +
                                     detail.branch_count * sizeof *detail.branches))
