@@ -55,6 +55,11 @@ address_of() {
     same "$(rounded tma_memory_bound | xargs) $(rounded tma_backend_bound | xargs)" "91 91 91 91"
 }
 
+@test "top-down: a benchmark reads the events for itself" {
+    boot 0 intel-v5 "bench --topdown mem/latency --sweep 16M"
+    (($(rounded tma_backend_bound) > 95))
+}
+
 @test "top-down: a CPU or a level without it is refused with the reason" {
     boot 2 amd "stat --topdown $LOOP"
     holds "$stderr" "AMD from Zen 4 on"
@@ -118,6 +123,13 @@ address_of() {
     samples=$(records sampled .taken)
     same "$(grep -c ' pebs ' trace)" "$samples"
     same "$(sed -n '/ pebs /,$p' trace | grep -c ' pmi ')" $((samples / 32))
+}
+
+@test "precise samples: each of several events blames its own instruction" {
+    boot 0 intel-v5,skid "record -e branch-misses:upp,cache-misses:upp -c 1000 $LOOP"
+    same "$(baremeter report --format json | jq -r '.jobs[0].profiles[] |
+        "\(.functions[0].name) \(.functions[0].self == .samples) \(.samples / 10 | round)"' | xargs)" \
+        "coin true 5 far_load true 10"
 }
 
 @test "data: addresses, levels and latencies of PEBS and IBS" {

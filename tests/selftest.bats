@@ -21,7 +21,7 @@ load helpers
     holds "$output" "samples hold only the loop's branch, up to 32 deep"
     [[ $output =~ "precise samples: "([0-9]+)" of "([0-9]+) ]]
     ((BASH_REMATCH[1] >= 99 && BASH_REMATCH[1] == BASH_REMATCH[2]))
-    holds "$output" "energy: a package draws 2"
+    [[ $output =~ "energy: a package draws "(19|20)\. ]] # its 20 W, in steps of a millisecond
     holds "$output" "within 1% by 3 of 3 other clocks"
     same "$(baremeter report --format output)" "$output"
 }

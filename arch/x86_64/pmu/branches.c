@@ -76,12 +76,13 @@ void branches_run(struct cpu *cpu, bool on)
     const struct branch_unit *const unit = branches->unit;
     const uint64_t rings = (branches->rings & ABI_COUNT_KERNEL_BRANCHES ? ARCH_KERNEL : 0) |
                            (branches->rings & ABI_COUNT_USER_BRANCHES ? ARCH_USER : 0);
+    const uint64_t enable = branches->enable | (unit->select ? 0 : rings);
     if (on && branches->stale)
         start_afresh(branches);
     branches->stale = !cpu->counters.running;
     msr_change(MSR_DEBUGCTL, on ? branches->debugctl : 0, on ? 0 : branches->debugctl);
     if (unit->control)
-        msr_write(unit->control, on ? branches->enable | (unit->select ? 0 : rings) : 0);
+        msr_change(unit->control, on ? enable : 0, on ? 0 : enable);
 }
 
 void branches_read(const struct cpu *cpu, struct abi_detail *detail)

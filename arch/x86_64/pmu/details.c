@@ -42,10 +42,12 @@ void details_program(struct cpu *cpu, const struct abi_counter *config)
 void details_run(struct cpu *cpu, bool on)
 {
     const struct x86_pmu *const pmu = &cpu->arch.pmu;
-    if (pmu->branch_slots)
-        branches_run(cpu, on);
-    if (pmu->precise_slots)
+    if (pmu->branch_slots && on)
+        branches_run(cpu, true);
+    if (pmu->precise_slots) /* last on and first off, or IBS would sample this */
         pmu->precise->run(cpu, on);
+    if (pmu->branch_slots && !on)
+        branches_run(cpu, false);
     if (!on && pmu->detail_status)
         msr_write(pmu->clear_msr, pmu->detail_status);
 }

@@ -36,11 +36,18 @@ static int64_t check(const struct cpu *cpu, const struct abi_counter *config, ui
 }
 
 /* The period's low four bits are lost, and its high seven stay where they are. */
-static void program(struct cpu *cpu, struct counter *counter)
+static void draw_period(struct cpu *cpu, struct counter *counter)
 {
     const uint64_t period = counter_next_period(&cpu->counters, counter) + 8;
     msr_write(MSR_IBS_OP_CTL, field(period, 19, 4) | field(period, 26, 20) << 20 |
                                   (counter->config.select == EVENT_OPS ? OP_COUNTS_OPS : 0));
+}
+
+/* Each time, since firmware may have had the APIC meanwhile. */
+static void program(struct cpu *cpu, struct counter *counter)
+{
+    apic_write(APIC_EXTENDED_LVT(field(msr_read(MSR_IBS_CONTROL), 3, 0)), APIC_NMI);
+    draw_period(cpu, counter);
 }
 
 static void run(const struct cpu *cpu, bool on)
@@ -61,7 +68,7 @@ static void sample(struct cpu *cpu, struct counter *counter, const struct regist
     const uint32_t ring = ip >= USER_END || job.privileged ? ABI_COUNT_KERNEL : ABI_COUNT_USER;
     if (!(data[0] & DATA_RIP_INVALID) && counter->config.flags & ring)
         details_put(counter, interrupted, ip, ABI_DATA_IBS, data + 1);
-    program(cpu, counter);
+    draw_period(cpu, counter);
 }
 
 static const struct precise_unit ibs_unit = {check, program, run, sample};
@@ -76,8 +83,6 @@ void ibs_probe(struct cpu *cpu)
         return;
     arch_register_write(MSR_IBS_FETCH_CTL, 0);
     pmu->precise_lack = "interrupt for IBS: the firmware has assigned it no entry of the APIC";
-    if (!pmu_probe_msr(MSR_IBS_CONTROL, &control) || !(control & CONTROL_HAS_LVT))
-        return;
-    apic_write(APIC_EXTENDED_LVT(field(control, 3, 0)), APIC_NMI);
-    pmu->precise = &ibs_unit;
+    if (pmu_probe_msr(MSR_IBS_CONTROL, &control) && control & CONTROL_HAS_LVT)
+        pmu->precise = &ibs_unit;
 }

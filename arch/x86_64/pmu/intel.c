@@ -120,7 +120,8 @@ static uint64_t shortest_period(const struct cpu *cpu, const struct abi_counter 
     if (config->flags & ABI_COUNT_KERNEL) {
         if (event == EVENT_SLOTS || config->slot >= SLOT_ISSUE_SLOTS)
             return (uint64_t)MOST_SLOTS_PER_CYCLE * SHORTEST_KERNEL_CYCLES;
-        if (event == EVENT_CORE_CYCLES || config->slot >= SLOT_CYCLES)
+        if (event == EVENT_CORE_CYCLES || config->slot >= SLOT_CYCLES ||
+            config->flags & ABI_COUNT_PRECISE)
             return SHORTEST_KERNEL_CYCLES;
     }
     /* Golden Cove spreads precise samples evenly only from 128 on. */

@@ -5,6 +5,7 @@
 
 #include "lib/base/alloc.h"
 #include "user/monitor/core/gauge.h"
+#include "user/monitor/core/monitor.h"
 #include "user/monitor/stat/stat.h"
 
 #define ENOUGH_UPDATES 100 /* to be within 1% */
@@ -47,10 +48,11 @@ TASK_OBSERVER(energy_hooks);
 
 static bool start(struct task *task, const struct event *event, struct error *err)
 {
-    (void)task;
     struct watched fresh = {.event = event};
     if (!energy_open(&fresh.meter, event->canonical, err))
         return false;
+    if (monitor.cpus->pmu.source == ABI_SOURCE_EMULATED)
+        task_note_once(task, "info", "the emulator makes energy up: its power is a constant");
     APPEND(watched, watched_count) = fresh;
     return true;
 }
