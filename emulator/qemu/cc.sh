@@ -8,7 +8,8 @@
 plain=(-fzero-call-used-regs=skip -ftrivial-auto-var-init=uninitialized)
 
 case ${*: -1} in
-../tcg/tcg-op-*vec.c | */tcg/translate.c | ../fpu/* | ../system/memory.c | ../system/physmem.c | ../qom/object.c)
+../tcg/tcg-op-*vec.c | */tcg/translate.c | ../fpu/* | ../system/memory.c | ../system/physmem.c | ../qom/object.c | \
+    ../hw/char/serial.c | ../hw/core/irq.c | ../hw/intc/i*.c | */x86-common.c | ../system/ioport.c)
     exec gcc "$@" "${plain[@]}" -O1
     ;;
 */tcg/* | */baremeter.c | ../util/qht.c | ../util/*tree.c | ../util/qemu-t*.c | ../util/bit*.c | \
