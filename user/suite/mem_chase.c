@@ -38,12 +38,18 @@ static void **link_cycle(char *buffer, size_t count, void **(*place)(char *buffe
     return first;
 }
 
+static void **walk(void **at, size_t loads)
+{
+    while (loads--)
+        at = *(void *volatile *)at;
+    return at;
+}
+
 static void chase(struct bench *bench, void **at, size_t count)
 {
-    for (size_t i = 0; i < 2 * count && i < MOST_WARM_LOADS; i++)
-        at = *(void *volatile *)at;
     bench->ops = 16;
-    BENCH_LOOP {
+    SUITE_LOOP_WARMED_BY(at = walk(at, 2 * count < MOST_WARM_LOADS ? 2 * count : MOST_WARM_LOADS))
+    {
         SUITE_TIMES (16)
             at = *(void *volatile *)at;
     }
@@ -51,7 +57,7 @@ static void chase(struct bench *bench, void **at, size_t count)
 
 BENCH("mem/latency", .what = "How long does a load take, by the size of the working set?",
       .sweep = "4K..1M/2,1M..2M/4,2560K,3M,4M..128M/2,256M", .axis = "bytes",
-      .emulated_sweep = "4K..256K*8", .flags = BENCH_LEVELS)
+      .emulated_sweep = "4K..32M", .flags = BENCH_LEVELS)
 {
     const size_t bytes = suite_parameter(bench, SUITE_LINE, MOST_BYTES), lines = bytes / SUITE_LINE;
     chase(bench, link_cycle(bench_buffer(bench, bytes, BENCH_PAGE_2M), lines, place_of_line),
@@ -66,7 +72,7 @@ static void chase_pages(struct bench *bench, size_t page_bytes)
 }
 
 BENCH("mem/tlb", .what = "How many 4 KiB pages do the TLBs reach? One load from each",
-      .sweep = "16..16K/2", .axis = "pages", .emulated_sweep = "16,128")
+      .sweep = "16..16K/2", .axis = "pages", .emulated_sweep = "16,128,1K,4K")
 {
     chase_pages(bench, BENCH_PAGE_4K);
 }

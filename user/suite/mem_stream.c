@@ -11,17 +11,22 @@ static char *filled_buffer(struct bench *bench, size_t bytes)
     return memset(bench_buffer(bench, bytes, BENCH_PAGE_2M), 0x5a, bytes);
 }
 
+static void read_through(const char *chunk, const char *end)
+{
+    for (; chunk < end; chunk += SUITE_CHUNK)
+        suite_streams()->read(chunk);
+}
+
 /* A turn is one chunk, so runs stay short however large the buffer is. */
 void suite_stream(struct bench *bench, uint64_t bytes, bool write)
 {
     bytes -= bytes % SUITE_CHUNK;
     const struct suite_streams streams = *suite_streams();
     char *const start = filled_buffer(bench, bytes), *const end = start + bytes, *at = start;
-    for (const char *chunk = start; !write && chunk < end; chunk += SUITE_CHUNK)
-        streams.read(chunk);
     bench->ops = SUITE_CHUNK / SUITE_LINE;
     bench->bytes = SUITE_LINE;
-    BENCH_LOOP {
+    SUITE_LOOP_WARMED_BY(read_through(start, end))
+    {
         if (write)
             streams.write(at);
         else

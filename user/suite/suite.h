@@ -30,6 +30,12 @@ uint64_t suite_parameter(const struct bench *bench, int64_t least, int64_t most)
 
 bool suite_emulated(void);
 
+/* BENCH_LOOP that warms up once its counters run, as simulated caches see nothing before that. */
+#define SUITE_LOOP_WARMED_BY(warm_up)                                                              \
+    for (bool warm_ = false;                                                                       \
+         bench_next_run_(bench, 0) && (warm_ || ((void)(warm_up), warm_ = true));)                 \
+    BENCH_RUN_
+
 /* These skip the benchmark on Linux, and with --threads. */
 void suite_needs_kernel(void);
 void suite_needs_one_thread(const struct bench *bench);
