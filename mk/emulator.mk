@@ -40,10 +40,18 @@ $(BUILD)/conformance/loop: tests/conformance/loop.S
 conformance: ## check the emulator and our counts against Debian's Linux and perf
 	@scripts/need.sh $(BUILD_PACKAGES) bats parallel
 	@$(MAKE) products emulator $(BUILD)/conformance/loop
-	@BUILD=$(BUILD) tests/run.sh tests/conformance/conformance.bats
+	@BUILD=$(BUILD) tests/run.sh tests/conformance/*.bats
 
-.PHONY: benchmark-emulator
-benchmark-emulator: ## time the emulator beside stock QEMU
-	@scripts/need.sh $(BUILD_PACKAGES) qemu-system-x86 busybox-static
-	@$(MAKE) products emulator
-	@benchmarks/emulator_speed.sh $(BUILD)
+EVERYDAY_PACKAGES := sqlite3 python3 xz-utils gzip jq bzip2 zstd perl mawk
+
+.PHONY: benchmark-emulator benchmark-cost
+benchmark: benchmark-emulator
+benchmark-emulator: ## compare the emulator's counts and speed with Cachegrind's
+	@scripts/need.sh $(BUILD_PACKAGES) $(EVERYDAY_PACKAGES) valgrind
+	@$(MAKE) -s products emulator
+	@benchmarks/against_cachegrind.sh $(BUILD)
+
+benchmark-cost: ## see how well the emulator's cost ranks programs by their real time
+	@scripts/need.sh $(BUILD_PACKAGES) $(EVERYDAY_PACKAGES)
+	@$(MAKE) -s products emulator
+	@benchmarks/cost_against_time.sh $(BUILD)

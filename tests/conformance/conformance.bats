@@ -10,7 +10,7 @@ PERIOD=20011
 
 # Both tools print the count, a unit and the event first.
 counts_in() {
-    grep -oE '^[0-9]+,,[a-z]+:u' <<<"$1"
+    grep -oE '^[0-9]+,,(instructions|branches|cycles):u' <<<"$1"
 }
 
 # judge PART DRIVER VERSION COUNTERS
@@ -29,12 +29,16 @@ judge() {
     grep -q "^$INSTRUCTIONS,,cycles:u," <<<"$linux"
     grep -qx "samples $((INSTRUCTIONS / PERIOD))" <<<"$linux"
 
+    # Only the loop's first and last turns surprise, and only 256 faults can evict its code.
+    grep -qE '^[1-9],,branch-misses:u,' <<<"$linux"
+    grep -qE '^[1-9][0-9]{0,2},,L1-icache-load-misses:u,' <<<"$linux"
+
     ours=$(baremeter stat --target "emulator:$1" -x, -e instructions:u,branches:u,cycles:u "$loop" 2>&1)
     same "$(counts_in "$ours")" "$(counts_in "$linux")"
 }
 
 @test "conformance: Linux agrees on intel" {
-    judge intel 'Skylake events, full-width counters, Intel' 4 4
+    judge intel 'PEBS fmt3+, Skylake events, 32-deep LBR, full-width counters, Intel' 4 4
 }
 
 @test "conformance: Linux agrees on amd" {
@@ -42,7 +46,7 @@ judge() {
 }
 
 @test "conformance: Linux agrees on amd-v2" {
-    judge amd-v2 'Fam17h+ core perfctr, AMD' 2 6
+    judge amd-v2 'Fam17h+ 16-deep LBR, core perfctr, AMD' 2 6
 }
 
 @test "conformance: Linux agrees on amd-legacy" {

@@ -40,6 +40,7 @@ assemble() {
     copy_libraries_of root/bin/perf
     (cd root && find . | cpio --quiet -o -H newc -R 0:0) >out/root.cpio
     cp all/boot/vmlinuz-* out/vmlinuz
+    find all -name 'rapl.ko*' -exec cp {} out/ \;
 }
 
 mkdir -p "${guest%/*}"
