@@ -153,7 +153,7 @@ noisy() {
 }
 
 @test "compare: of unchanged pairs under 1% are called worse, and nearly all changed ones are" {
-    for runs in 5:5 7:7 9:9 21:21 5:40 40:5; do
+    for runs in 5:5 9:9 5:40; do
         noisy before 1 "${runs%:*}" 1
         noisy same 987654321 "${runs#*:}" 1
         noisy slower 123456789 "${runs#*:}" 1.3

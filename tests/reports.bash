@@ -28,7 +28,7 @@ share_is() {
 
 # rewrite FILTER <LOG: the log's records as jq's FILTER leaves them, with CRCs from gzip.
 rewrite() {
-    local records record crc
+    local records record crc LC_ALL=C
     # Not through a pipe, from which `read` takes a byte at a time.
     records=$(grep -a '^{"seq"' | jq -ac "del(.crc) | $1")
     while IFS= read -r record; do

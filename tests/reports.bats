@@ -209,3 +209,20 @@ $(under 'branch;leaf ') branch"
         holds "$output" "No space left on device"
     done
 }
+
+@test "events that were sampled in one run share a table, and --event chooses one" {
+    baremeter record -g -e instructions:u,branches:u -c 5000 "$(program split.c)" 300
+    shares=$(for event in instructions:u branches:u; do
+        baremeter report --format json | jq -r --arg event $event '.jobs[0].profiles[] |
+            select(.event == $event) | 100 * (.functions[] | select(.name == "seventy").self) / .samples'
+    done | xargs printf '%.2f%% ')
+    run -0 env COLUMNS=80 baremeter report
+    same "$(grep -c 'instructions:u .* branches:u .* function$' <<<"$output")" 1
+    same "$(grep ' seventy$' <<<"$output" | grep -oE '[0-9.]+%' | uniq | xargs)" "$(xargs -n1 <<<"$shares" | uniq | xargs)"
+    run -2 baremeter report --format folded
+    holds "$output" "choose one with --event"
+    same "$(baremeter report --format folded --event branches:u | awk '{ sum += $NF } END { print sum }')" \
+        "$(profile .samples)"
+    same "$(baremeter report --format perf-script --event instructions:u | grep -c ' instructions:u:$')" \
+        "$(records sampled .taken | head -1)"
+}

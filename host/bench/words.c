@@ -46,7 +46,7 @@ struct words words_brief(double figure)
 struct words words_interval(const json_t *value)
 {
     struct words words = {""};
-    if (json_array_size(json_object_get(value, "runs")) > 1)
+    if (json_array_size(json_object_get(value, "runs")) > 1 && json_object_get(value, "low"))
         add_words(&words, "%s to %s", words_figure(log_get_number(value, "low")).text,
                   words_figure(log_get_number(value, "high")).text);
     return words;

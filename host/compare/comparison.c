@@ -42,20 +42,16 @@ static enum rank rank_of(const struct measure *measure, const json_t *value)
     return g_str_equal(unit, "ns") || g_str_equal(unit, "ticks") ? RANK_TIME : RANK_OTHER;
 }
 
-/* The metrics that were named, or else the values of the lowest rank. */
-static bool is_chosen(const struct comparison *comparison, const struct measure *measure,
-                      const json_t *value)
+static enum rank lowest_rank(const struct measure *measure)
 {
-    if (!value_is_measured(value))
-        return false;
-    if (*comparison->rules.metrics)
-        return g_strv_contains(comparison->rules.metrics, report_text(value, "name"));
+    enum rank lowest = RANK_OTHER;
     size_t index;
-    const json_t *other;
-    json_array_foreach (json_object_get(measure->result, "values"), index, other)
-        if (rank_of(measure, other) < rank_of(measure, value))
-            return false;
-    return true;
+    const json_t *value;
+    json_array_foreach (json_object_get(measure->result, "values"), index, value) {
+        const enum rank rank = rank_of(measure, value);
+        lowest = MIN(lowest, rank);
+    }
+    return lowest;
 }
 
 /* A job may gain a benchmark or an event, and still be the job that the old log has. */
@@ -97,17 +93,26 @@ static void add_finding(struct comparison *comparison, struct finding finding)
     g_array_append_val(comparison->findings, finding);
 }
 
+/* The metrics that were named, or else the values of the lowest rank. */
 static void add_values(struct comparison *comparison, const struct pair *pair, enum side side)
 {
     const struct measure *own = pair->side[side];
+    if (!own)
+        return;
+    const char *const *named = comparison->rules.metrics;
+    const enum rank lowest = lowest_rank(own);
     size_t index;
     const json_t *value;
-    json_array_foreach (own ? json_object_get(own->result, "values") : NULL, index, value) {
+    json_array_foreach (json_object_get(own->result, "values"), index, value) {
+        if (*named
+                ? !value_is_measured(value) || !g_strv_contains(named, report_text(value, "name"))
+                : rank_of(own, value) != lowest)
+            continue;
         const json_t *other = measure_counterpart(pair->side[!side], own, value);
         struct finding finding = {.pair = pair};
         finding.value[side] = value;
         finding.value[!side] = value_is_measured(other) ? other : NULL;
-        if (is_chosen(comparison, own, value) && (side == OLD || !finding.value[OLD]))
+        if (side == OLD || !finding.value[OLD])
             add_finding(comparison, finding);
     }
 }

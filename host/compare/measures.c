@@ -9,6 +9,7 @@ static void free_measure(void *data)
     struct measure *measure = data;
     json_decref(measure->result);
     g_free(measure->label);
+    g_free(measure->line);
     g_free(measure->operands);
     g_free(measure->arguments);
     g_free(measure);
@@ -48,6 +49,7 @@ static struct measure measure_of_job(const struct report_job *job)
     const bool has_program = parsed && parsed->command->flags & COMMAND_PROGRAM;
     const struct measure measure = {
         .job = job,
+        .line = parsed ? job_format(parsed) : g_strdup(job->line),
         .operands = parsed ? g_strjoinv(" ", parsed->operands) : g_strdup(job->line),
         .arguments = has_program && parsed->operand_count ? g_strjoinv(" ", parsed->operands + 1)
                                                           : g_strdup(""),
@@ -68,6 +70,7 @@ static void add(GPtrArray *measures, const struct measure *of_job, json_t *resul
     measure->profile = profile;
     measure->result = result;
     measure->label = label_of(result);
+    measure->line = g_strdup(of_job->line);
     measure->operands = g_strdup(of_job->operands);
     measure->arguments = g_strdup(of_job->arguments);
     g_ptr_array_add(measures, measure);
@@ -110,6 +113,7 @@ GPtrArray *measures_new(const struct report *report)
             if (!profile->superseded)
                 add(measures, &of_job, result_of(profile), profile);
         }
+        g_free(of_job.line);
         g_free(of_job.operands);
         g_free(of_job.arguments);
     }

@@ -8,6 +8,7 @@ struct measure {
     const struct profile *profile; /* or NULL */
     json_t *result;                /* its `result` record; for a profile, one of all its events */
     char *label;                   /* "stat sort", "mem/latency 4 KiB" */
+    char *line;                    /* its job's, less the options of the boot, such as -o */
     char *operands, *arguments;    /* of its job; the second are only those of a program */
     bool named_events;             /* its job has -e */
     bool repeats;                  /* the same job on the same model gives the same counts */

@@ -2,7 +2,7 @@
 
 /*
  * What must agree beside the label, from the surest to the least sure. Equal lines measure the
- * same, so those pair up in their order. The rest must single out one measure of each log.
+ * same, so those pair up in their order. The rest must single out one job of each log.
  */
 enum likeness {
     SAME_LINE,
@@ -21,7 +21,7 @@ static char *key_of(const struct measure *measure, enum likeness likeness)
     if (likeness != SAME_SAMPLED_EVENT || !measure->profile)
         g_string_append_printf(key, "\n%s\n", measure->label);
     if (likeness == SAME_LINE)
-        g_string_append(key, measure->job->line);
+        g_string_append(key, measure->line);
     if (likeness == SAME_OPERANDS_AND_VALUES || likeness == SAME_OPERANDS)
         g_string_append(key, measure->operands);
     if (likeness == SAME_ARGUMENTS)
@@ -49,6 +49,14 @@ static GHashTable *group(const GPtrArray *measures, enum likeness likeness)
     return groups;
 }
 
+static bool are_of_one_job_each(const GPtrArray *olds, const GPtrArray *news)
+{
+    const struct measure *const *a = (const void *)olds->pdata, *const *b =
+                                                                    (const void *)news->pdata;
+    return olds->len == news->len && a[0]->job == a[olds->len - 1]->job &&
+           b[0]->job == b[news->len - 1]->job;
+}
+
 static void match(GHashTable *const partners[SIDES], const GPtrArray *old, const GPtrArray *new,
                   enum likeness likeness)
 {
@@ -57,7 +65,7 @@ static void match(GHashTable *const partners[SIDES], const GPtrArray *old, const
     g_hash_table_iter_init(&each, before);
     for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);) {
         const GPtrArray *olds = value, *news = g_hash_table_lookup(after, key);
-        if (!news || (likeness != SAME_LINE && olds->len + news->len > 2))
+        if (!news || (likeness != SAME_LINE && !are_of_one_job_each(olds, news)))
             continue;
         for (guint i = 0; i < MIN(olds->len, news->len); i++) {
             if (g_hash_table_contains(partners[OLD], olds->pdata[i]) ||

@@ -108,13 +108,23 @@ unsigned table_width_for(FILE *out)
                                                                          : FILE_WIDTH;
 }
 
-/* If no name is longer than `names`. */
+/* The last column's names may have `names` columns. Others, such as modules, say less. */
+static int room_in(const struct table *table, const struct column *column, int names)
+{
+    for (const struct column *later = column_of(table, table->columns->len - 1); later > column;
+         later--)
+        if (later->may_shorten && later->width)
+            return MAX(names * 3 / 5, LEAST_NAME);
+    return names;
+}
+
 static unsigned width_with(const struct table *table, int names)
 {
     int width = 0;
     for (guint i = 0; i < table->columns->len; i++) {
         const struct column *column = column_of(table, i);
-        const int cells = column->may_shorten ? MIN(column->width, names) : column->width;
+        const int cells =
+            column->may_shorten ? MIN(column->width, room_in(table, column, names)) : column->width;
         width += cells ? GAP + MAX(cells, name_width(column->heading)) : 0;
     }
     return (unsigned)width;
@@ -131,27 +141,30 @@ static bool drop_readiest(struct table *table)
     return most;
 }
 
+static void shorten_column(struct table *table, guint first, int room)
+{
+    struct column *column = column_of(table, first);
+    column->width = 0;
+    for (guint i = first; i < table->cells->len; i += table->columns->len) {
+        struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        g_autofree char *whole = cell->text;
+        const int indent = (int)strspn(whole, " ");
+        g_autofree char *name = name_shortened(whole + indent, MAX(room - indent, LEAST_NAME));
+        cell->text = g_strdup_printf("%*s%s", indent, "", name);
+        column->width = MAX(column->width, name_width(cell->text));
+    }
+}
+
 static void narrow(struct table *table)
 {
     while (width_with(table, ROOMY_NAME) > table->width && drop_readiest(table))
         continue;
-    int names = (int)table->width;
+    int names = 2 * (int)table->width;
     while (names > LEAST_NAME && width_with(table, names) > table->width)
         names--;
     for (guint i = 0; i < table->columns->len; i++)
         if (column_of(table, i)->may_shorten)
-            column_of(table, i)->width = 0;
-    for (guint i = 0; i < table->cells->len; i++) {
-        struct column *column = column_of(table, i);
-        struct cell *cell = &g_array_index(table->cells, struct cell, i);
-        if (!column->may_shorten)
-            continue;
-        g_autofree char *whole = cell->text;
-        const int indent = (int)strspn(whole, " ");
-        g_autofree char *name = name_shortened(whole + indent, MAX(names - indent, LEAST_NAME));
-        cell->text = g_strdup_printf("%*s%s", indent, "", name);
-        column->width = MAX(column->width, name_width(cell->text));
-    }
+            shorten_column(table, i, room_in(table, column_of(table, i), names));
 }
 
 /* `cells` is NULL for the headings. */

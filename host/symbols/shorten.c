@@ -55,6 +55,15 @@ static GString *collapsed(const char *name, int shown, const char *filler)
     return text;
 }
 
+/* In "<core::iter::Map<I> as core::iter::Iterator>::next", the type and the trait say enough. */
+static char *without_rust_modules(const char *name)
+{
+    if (*name != '<')
+        return g_strdup(name);
+    g_autoptr(GRegex) modules = g_regex_new("\\b([a-z_]\\w*::)+(?=[A-Z])", 0, 0, NULL);
+    return g_regex_replace_literal(modules, name, -1, 0, "", 0, NULL);
+}
+
 static char *tidied(const char *name)
 {
     static const char *const plainer[][2] = {
@@ -65,7 +74,8 @@ static char *tidied(const char *name)
         {"[abi:cxx11]", ""},
         {" >", ">"},
     };
-    GString *text = g_string_new(name);
+    g_autofree char *typed = without_rust_modules(name);
+    GString *text = g_string_new(typed);
     for (size_t i = 0; i < G_N_ELEMENTS(plainer); i++)
         g_string_replace(text, plainer[i][0], plainer[i][1], 0);
     return g_string_free(text, FALSE);
@@ -76,6 +86,7 @@ char *name_bare(const char *name)
     g_autofree char *tidy = tidied(name);
     GString *text = collapsed(tidy, 0, NULL);
     g_string_replace(text, " const", "", 0);
+    g_string_replace(text, "::::", "::", 0); /* around Rust's <impl Type> */
     /* A function template's name follows its return type. */
     const char *stop = text->str + strcspn(text->str, "<[("), *word = strstr(text->str, "operator");
     const char *space =

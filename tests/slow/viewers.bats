@@ -72,6 +72,16 @@ viewer() {
     viewer page svg flame.svg report.json
 }
 
+@test "a differential flame graph zooms and gives each change, in light and dark" {
+    baremeter record -g -o before -e instructions:u -c 10000 "$(program shifted.c)"
+    baremeter record -g -o after -e instructions:u -c 10000 "$(program shifted.c -DAFTER)"
+    save tree json report.json
+    for format in html svg; do
+        baremeter compare --format $format before after >change.$format
+        viewer page change change.$format report.json
+    done
+}
+
 @test "odd names are text in the browser" {
     save odd json report.json
     for format in html svg; do
@@ -85,9 +95,10 @@ viewer() {
         save $log perf-data perf.data
         run -0 --separate-stderr perf report --stdio --no-children -g none -F sample,sym
         same "$stderr" ""
-        same "$(awk '$2 ~ /^\[[.k]\]$/ && $1 >= 10 { print $1, $3 }' <<<"$output" | sort)" \
+        # perf splits the kernel's entry at its labels.
+        same "$(awk '$2 ~ /^\[[.k]\]$/ && $1 >= 10 && $3 !~ /^syscall_/ { print $1, $3 }' <<<"$output" | sort)" \
             "$(profile '.functions[] | select(.self >= 10) | "\(.self) \(.name)"' \
-                "$BATS_FILE_TMPDIR/$log.log" --no-inline | sort)"
+                "$BATS_FILE_TMPDIR/$log.log" --no-inline | grep -v ' syscall_' | sort)"
     done
     holds "$output" "[k] space_populate"
     holds "$(perf report --header-only)" "source: emulated PMU"

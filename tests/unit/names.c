@@ -29,8 +29,9 @@ static void the_least_telling_parts_go_first(void **state)
         {"Matrix<double>::operator()(long, long) const", 20, "Matrix::operator()"},
         {"(anonymous namespace)::Parser::operator>>(int)", 35, "{anon}::Parser::operator>>(int)"},
         {"Pool<Block<4096> >::operator new(unsigned long)", 20, "Pool::operator new"},
-        {NEXT, 50, "<core::iter::Map<…> as core::iter::Iterator>::next"},
-        {NEXT, 20, "…::Iterator>::next"},
+        {NEXT, 50, "<Map<I, F> as Iterator>::next"},
+        {NEXT, 24, "<Map as Iterator>::next"},
+        {"alloc::search::<impl Node<K, V>>::find", 20, "alloc::search::find"},
         {"a_long_plain_name_in_c", 11, "a_lon…_in_c"},
         {"漢字の関数の名前", 10, "漢字…名前"},
     };

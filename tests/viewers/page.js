@@ -81,6 +81,19 @@ const checks = {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
   },
 
+  // The graphs of the new profile and of the old zoom each by itself.
+  async change(page) {
+    const grew = page.locator('.frame.grew[data-name="grows"]');
+    const widths = async () => Promise.all((await grew.locator("rect").all()).map((one) => one.boundingBox()));
+    const [after, before] = await widths();
+    assert.match(await grew.first().locator("title").textContent(), /; \+[56]\.\d\dM ±\d+k instructions:u$/);
+    await grew.first().locator("rect").click();
+    const zoomed = await widths();
+    assert.ok(zoomed[0].width > 1.4 * after.width);
+    assert.equal(zoomed[1].width, before.width);
+    await lightAndDark(page);
+  },
+
   async names(page) {
     assert.equal(await page.locator("script").count(), 1);
     const labels = await page.locator(".frame text").allTextContents();

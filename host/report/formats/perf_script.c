@@ -53,8 +53,9 @@ static struct sample_text *new_text(const struct profile *profile, const struct 
     /* They also want a command of two characters, and take '#' for a comment. */
     const bool padded = strlen(task) < 2 || task[0] == '#';
     struct sample_text *text = g_new(struct sample_text, 1);
-    text->before = g_strdup_printf("%s%s %" PRIu64 " [%03" PRIu32 "] ", padded ? "_" : "", task,
-                                   stack->task_id, stack->cpu);
+    text->before =
+        g_strdup_printf("%s%s %" PRIu64 " [%03" PRIu32 "] ", padded ? "_" : "", task,
+                        stack->thread_id ? stack->thread_id : stack->task_id, stack->cpu);
     text->after = g_string_free(after, FALSE);
     return text;
 }
