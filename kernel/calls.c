@@ -51,6 +51,8 @@ static call_function *const linux_calls[] = {
     [__NR_pwrite64] = CALL(linux_pwrite),
     [__NR_preadv] = CALL(linux_preadv),
     [__NR_pwritev] = CALL(linux_pwritev),
+    [__NR_preadv2] = CALL(linux_preadv2),
+    [__NR_pwritev2] = CALL(linux_pwritev2),
     [__NR_lseek] = CALL(linux_lseek),
     [__NR_getrandom] = CALL(linux_getrandom),
 

@@ -129,6 +129,30 @@ int64_t linux_pwritev(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t of
     return transfer(fd, (struct request){true, true, &offset, vectors, count});
 }
 
+/* A file in memory is always quick and in step, so these flags hold by themselves. */
+static int64_t transfer_with(uint32_t flags, uint32_t fd, struct request request)
+{
+    if (flags & ~(uint32_t)(RWF_HIPRI | RWF_DSYNC | RWF_SYNC))
+        return -EOPNOTSUPP;
+    if (*request.offset == UINT64_MAX)
+        request.offset = NULL;
+    return transfer(fd, request);
+}
+
+int64_t linux_preadv2(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset,
+                      uint64_t unused, uint32_t flags)
+{
+    (void)unused;
+    return transfer_with(flags, fd, (struct request){false, true, &offset, vectors, count});
+}
+
+int64_t linux_pwritev2(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset,
+                       uint64_t unused, uint32_t flags)
+{
+    (void)unused;
+    return transfer_with(flags, fd, (struct request){true, true, &offset, vectors, count});
+}
+
 int64_t linux_lseek(uint32_t fd, uint64_t distance, uint32_t whence)
 {
     struct abi_open_file *const file = current_task() == &job ? find_file(fd) : NULL;

@@ -11,5 +11,9 @@ int64_t linux_pread(uint32_t fd, uint64_t address, uint64_t size, uint64_t offse
 int64_t linux_pwrite(uint32_t fd, uint64_t address, uint64_t size, uint64_t offset);
 int64_t linux_preadv(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset);
 int64_t linux_pwritev(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset);
+int64_t linux_preadv2(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset,
+                      uint64_t unused, uint32_t flags);
+int64_t linux_pwritev2(uint32_t fd, uint64_t vectors, uint64_t count, uint64_t offset,
+                       uint64_t unused, uint32_t flags);
 int64_t linux_lseek(uint32_t fd, uint64_t distance, uint32_t whence);
 int64_t linux_getrandom(uint64_t address, uint64_t size, uint32_t flags);

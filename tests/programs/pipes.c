@@ -43,6 +43,7 @@ static void limits(void)
     const int copy = dup(ends[1]);
     SHOW(close(ends[1]) + polled(ends[0], 0));
     SHOW(close(copy) + polled(ends[0], 0));
+    SHOW(preadv2(ends[0], &(struct iovec){bytes, 10}, 1, -1, 0));
     SHOW(read(ends[0], bytes, LONG_BYTES));
     SHOW(read(ends[0], bytes, 1) + close(ends[0]));
 

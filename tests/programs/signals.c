@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/signalfd.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -175,6 +176,9 @@ static void timers(void)
     usleep(20000);
     SHOW(sigwaitinfo(&only, &last) - SIGRTMIN + last.si_value.sival_int);
     SHOW(last.si_code == SI_TIMER && last.si_overrun >= 15 && timer_getoverrun(timer) >= 15);
+    struct signalfd_siginfo record;
+    SHOW(read(signalfd(-1, &only, 0), &record, sizeof record));
+    SHOW(record.ssi_int);
     SHOW(timer_gettime(timer, &left) + left.it_interval.tv_nsec);
     SHOW(timer_delete(timer));
     SHOW(clock_gettime(99, &left.it_value));
@@ -209,6 +213,37 @@ static void threads(void)
     SHOW(pthread_cancel(thread) + pthread_join(thread, &result) + (result == PTHREAD_CANCELED));
 }
 
+static pthread_mutex_t inheriting;
+
+static void *contend(void *unused)
+{
+    mask(SIG_UNBLOCK, SIGUSR1);
+    SHOW(pthread_mutex_timedlock(&inheriting, &(struct timespec){1, 0}));
+    values = -1;
+    SHOW(pthread_mutex_lock(&inheriting));
+    SHOW(count);
+    return unused;
+}
+
+/* A signal does not end the wait for such a lock. */
+static void priority_lock(void)
+{
+    pthread_mutexattr_t kind;
+    pthread_t thread;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_setprotocol(&kind, PTHREAD_PRIO_INHERIT);
+    SHOW(pthread_mutex_init(&inheriting, &kind) + pthread_mutex_lock(&inheriting));
+    catch_with(SIGUSR1, note, 0);
+    pthread_create(&thread, NULL, contend, NULL);
+    do
+        usleep(2000);
+    while (!values);
+    pthread_kill(thread, SIGUSR1);
+    while (!count)
+        usleep(1000);
+    SHOW(pthread_mutex_unlock(&inheriting) + pthread_join(thread, NULL));
+}
+
 int main(void)
 {
     masks();
@@ -217,5 +252,6 @@ int main(void)
     registers();
     timers();
     threads();
+    priority_lock();
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "user/monitor/linux/interrupt.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -25,6 +26,12 @@ static bool can_restart(const struct abi_upcall *call)
     }
 }
 
+static bool always_restarts(const struct abi_upcall *call)
+{
+    const int command = (int)call->arg[1] & FUTEX_CMD_MASK;
+    return call->number == __NR_futex && (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2);
+}
+
 static void tell_time_left(const struct abi_upcall *call)
 {
     const uint64_t left = call->deadline_ns - MIN(call->deadline_ns, process.run->now_ns);
@@ -45,7 +52,7 @@ void interrupt_call(const struct abi_thread *thread, struct context *context, bo
     /* The kernel has changed the mask before it asks. */
     if (thread->progress || call->number == __NR_rt_sigprocmask) {
         frame_end_call(context, (int64_t)thread->progress);
-    } else if (!call->again || (may_restart && can_restart(call))) {
+    } else if (!call->again || always_restarts(call) || (may_restart && can_restart(call))) {
         frame_repeat_call(context);
     } else {
         tell_time_left(call);

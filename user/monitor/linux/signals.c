@@ -32,6 +32,8 @@ struct thread_signals {
     uint64_t own_mask; /* while a call has put another in its place */
 };
 
+uint64_t signals_sent;
+
 static struct signal_action actions[SIGNALS + 1];
 static struct pending pending[MOST_PENDING]; /* the lowest number first */
 static size_t pending_count;
@@ -118,6 +120,8 @@ bool signal_send(uint32_t thread, const siginfo_t *info)
         return false;
     memmove(pending + at + 1, pending + at, (pending_count++ - at) * sizeof *pending);
     pending[at] = (struct pending){thread, *info};
+    signals_sent++;
+    KERNEL(ABI_WAKE, SIGNALS_WAKE_BIT);
     return true;
 }
 

@@ -12,6 +12,10 @@
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 #define UNBLOCKABLE        (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP))
 
+/* Each signal that is sent adds one to this, and wakes the threads that wait with that bit. */
+extern uint64_t signals_sent;
+#define SIGNALS_WAKE_BIT UINT64_C(1)
+
 void signals_reset(void);
 
 /* After each upcall: runs the handlers that may now run. */

@@ -20,9 +20,12 @@
 #define INTERVAL_TIMERS 3 /* setitimer's, which come first */
 #define MOST_TIMERS     256
 
-/* The kernel's alarm goes by running time, so a CPU clock is looked at again and again. Also the
- * least that a task gets to run between two alarms. */
-#define SHORTEST_LOOK_NS 20000
+/* The least that a task gets to run between two alarms. */
+#define SHORTEST_WAIT_NS 20000
+
+/* The kernel's alarm goes by running time, so a CPU clock is looked at again and again, as at
+ * Linux's tick. */
+#define TICK_NS 1000000
 
 struct timer {
     int32_t clock;
@@ -95,10 +98,11 @@ static int64_t look_at_timers(struct call *call)
         if (!timer->timer.due)
             continue;
         expire(timer);
-        const uint64_t speed =
-            clock_is_cpu_time(timer->timer.clock) ? monitor.machine.cpu_count : 1;
+        const uint64_t left = time_left(timer->timer);
         if (timer->timer.due)
-            wait = MIN(wait, MAX(time_left(timer->timer) / speed, SHORTEST_LOOK_NS));
+            wait = MIN(wait, clock_is_cpu_time(timer->timer.clock)
+                                 ? MAX(left / monitor.machine.cpu_count, TICK_NS)
+                                 : MAX(left, SHORTEST_WAIT_NS));
     }
     signals_set_alarm(time_add(call->now_ns, wait));
     return call->number == ABI_UPCALL_ALARM ? CALL_LATER : 0;

@@ -60,10 +60,12 @@ TRANSFER(read, false, false)
 TRANSFER(pread64, false, false)
 TRANSFER(readv, false, true)
 TRANSFER(preadv, false, true)
+TRANSFER(preadv2, false, true)
 TRANSFER(write, true, false)
 TRANSFER(pwrite64, true, false)
 TRANSFER(writev, true, true)
 TRANSFER(pwritev, true, true)
+TRANSFER(pwritev2, true, true)
 
 LINUX_CALL(lseek)
 {
