@@ -2,6 +2,8 @@
 
 #include <linux/mman.h>
 
+#include "kernel/memory/ranges.h"
+
 #define MAX_MAPPINGS 32768
 #define LIST_BYTES   (MAX_MAPPINGS * sizeof(struct abi_mapping))
 
@@ -31,15 +33,7 @@ void mappings_destroy(struct space *space)
 
 static size_t first_above(const struct space *space, uint64_t address)
 {
-    size_t low = 0, high = space->count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (space->mappings[middle].end > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return ranges_search(space->mappings, space->count, sizeof *space->mappings, address);
 }
 
 const struct abi_mapping *mapping_above(const struct space *space, uint64_t address)
@@ -191,6 +185,12 @@ static bool fill(const struct space *space, const struct abi_mapping *mapping, u
     return true;
 }
 
+static bool overlaps_any(const struct space *space, const struct abi_mapping *mapping)
+{
+    const struct abi_mapping *const next = mapping_above(space, mapping->start);
+    return next && next->start < mapping->end;
+}
+
 bool mapping_update(struct space *space, const struct abi_mapping *mapping)
 {
     const uint64_t start = mapping->start, end = mapping->end, room = room_for(space, mapping);
@@ -199,17 +199,21 @@ bool mapping_update(struct space *space, const struct abi_mapping *mapping)
                                  !space->privileged && end - start > room / SPARSE_SHARE);
     if (!lazy && !mapping->node && end - start > room && !space_peek(space, start, 0))
         return false;
+    const bool has_pages = overlaps_any(space, mapping);
     if (!record(space, start, end, mapping))
         return false;
-    if (mapping->node && mapping->protection & PROT_WRITE && !(mapping->flags & ABI_MAPPING_SHARED))
+    if (has_pages && mapping->node && mapping->protection & PROT_WRITE &&
+        !(mapping->flags & ABI_MAPPING_SHARED))
         space_drop_borrowed(space, start, end);
-    space_protect(space, start, end, rights_of(mapping));
+    if (has_pages)
+        space_protect(space, start, end, rights_of(mapping));
     return lazy || fill(space, mapping, start, end);
 }
 
 bool mapping_add(struct space *space, const struct abi_mapping *mapping)
 {
-    space_unmap(space, mapping->start, mapping->end);
+    if (overlaps_any(space, mapping) && !mappings_remove(space, mapping->start, mapping->end))
+        return false;
     if (mapping_update(space, mapping))
         return true;
     mappings_remove(space, mapping->start, mapping->end);

@@ -1,17 +1,8 @@
 #include "kernel/memory/ranges.h"
 
-/* The first range that ends above the address. */
 static size_t first_above(const struct ranges *set, uint64_t address)
 {
-    size_t low = 0, high = set->count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (set->at[middle].end > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return ranges_search(set->at, set->count, sizeof *set->at, address);
 }
 
 /* Puts `count` ranges in place of those from `first` up to `last`. */

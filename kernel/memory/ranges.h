@@ -13,6 +13,23 @@ struct ranges {
     size_t count, capacity;
 };
 
+/* The index of the first that ends above the address, of sorted items that begin as a range does.
+ */
+static inline size_t ranges_search(const void *items, size_t count, size_t item_bytes,
+                                   uint64_t address)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = (low + count) / 2;
+        if (*(const uint64_t *)((const char *)items + middle * item_bytes +
+                                offsetof(struct range, end)) > address)
+            count = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
 /* Both return false, and change nothing, if the set would need more than its capacity. */
 bool ranges_add(struct ranges *set, uint64_t start, uint64_t end);
 bool ranges_remove(struct ranges *set, uint64_t start, uint64_t end);
