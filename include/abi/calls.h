@@ -21,7 +21,7 @@ enum abi_call {
 
     /* The monitor's alone. */
     ABI_MACHINE = 0x4280, /* (struct abi_machine *) */
-    ABI_SPAWN,            /* (struct abi_spawn *): loads the job's task, and leaves it parked */
+    ABI_SPAWN,            /* (struct abi_spawn *): makes the job's task, with only a stack */
     ABI_RUN,              /* (struct abi_run *): runs it until it ends or needs the monitor */
     ABI_REAP,             /* (): frees it, ending it first if need be */
     ABI_CONSOLE_READ,     /* (bytes, size, timeout_ns) -> how many; 0 once the time is up */
@@ -51,8 +51,7 @@ enum abi_call {
     ABI_THREAD_GET,
     ABI_THREAD_SET,   /* (struct abi_thread *) */
     ABI_CONTEXT_GET,  /* (thread, struct context *) */
-    ABI_CONTEXT_SET,  /* (thread, struct context *), unchecked: it leaves any call and goes on there
-                       */
+    ABI_CONTEXT_SET,  /* (thread, struct context *), unchecked: it also leaves any call */
     ABI_WATCH,        /* (struct abi_watch *) */
     ABI_UNWIND_TABLE, /* (struct abi_unwind_table *): how to unwind a span of its code */
     ABI_KILL,         /* (signal, thread): ends the job as ABI_SIGNALLED */

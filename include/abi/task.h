@@ -7,26 +7,22 @@
 #define ABI_SPAWN_RING0     1u
 #define ABI_SPAWN_REGISTERS 2u /* may call ABI_REGISTER_*; ring 0 always may */
 #define ABI_SPAWN_WATCHDOG  4u /* a spare counter enforces the timeout with interrupts off */
-/* Read-only segments are mapped from `executable`, which starts on a page, and not copied. An
- * emulator then keeps what it has translated of a program that runs again and again. */
-#define ABI_SPAWN_IN_PLACE 8u
 
 /* A task's descriptor to the monitor. Writes join its output; a read waits for a reply. */
 #define ABI_CHANNEL_FD 255
 
-struct abi_file {
-    struct abi_bytes path, data;
-};
-
 /* Everything that this points at stays in place until ABI_REAP. */
 struct abi_spawn {
+    /* The monitor's loader uses the first four, and sets the next three. The kernel does not. */
     struct abi_bytes executable;
     struct abi_bytes arguments, environment; /* strings, each with its NUL */
     struct abi_bytes input;                  /* standard input */
-    struct abi_bytes output;                 /* filled with abi_chunks; 4 KiB or more */
-    uint64_t files, file_count;              /* struct abi_file[] */
-    uint64_t timeout_ns;                     /* of running time; 0 for none */
-    uint64_t stack_bytes;                    /* 0 for 8 MiB */
+    uint64_t base; /* added to the executable's addresses: 0 unless position-independent */
+    uint64_t code_start, code_end; /* the span of its executable segments, as loaded */
+
+    struct abi_bytes output; /* filled with abi_chunks; 4 KiB or more */
+    uint64_t timeout_ns;     /* of running time; 0 for none */
+    uint64_t stack_bytes;    /* 0 for 8 MiB */
     uint32_t flags, cpu;
     char name[ABI_THREAD_NAME_BYTES]; /* of its first thread; the last byte is ignored */
     uint64_t descriptors; /* struct abi_open_file *[ABI_DESCRIPTORS]; NULL where none is open */
@@ -34,9 +30,6 @@ struct abi_spawn {
     uint32_t user;        /* what getuid returns */
 
     /* Set by the kernel. */
-    uint64_t base;       /* added to the executable's addresses: 0 unless static-pie */
-    uint64_t code_start; /* the span of its executable segments, as loaded */
-    uint64_t code_end;
     uint64_t slots; /* those that the task's counters may use: the CPU's, less the watchdog's */
     uint64_t hwcap[2];
 };
@@ -45,8 +38,6 @@ enum abi_stream {
     ABI_STDOUT = 1,
     ABI_STDERR,
     ABI_CHANNEL,
-    ABI_UNKNOWN_CALL, /* a uint64_t: a system call that got ENOSYS, once for each number */
-    ABI_NOTICE,       /* a sentence from the kernel for the user, once for each kind */
 };
 
 /* Its bytes follow, and the next chunk follows those, unaligned. */
@@ -74,7 +65,7 @@ struct abi_run {
     /* Set by the kernel. */
     uint32_t state;        /* enum abi_state */
     uint32_t code;         /* exit status, or signal number (for a fault, the one Linux sends) */
-    uint64_t output_bytes; /* of chunks; the next run starts the buffer afresh */
+    uint64_t output_bytes; /* of chunks; the next run empties it, unless this one is an upcall */
     uint64_t ip, address;  /* where it ended; for a page fault, the address it touched */
     uint32_t has_address, cpu;
     char cause[48];               /* of a fault: "page fault on write", "invalid opcode" */
