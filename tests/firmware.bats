@@ -75,3 +75,13 @@ pmu=off record -n 1 builtin:spin" -smp 1 </dev/null
     holds "$(records note .text)" "counter 1 counted nothing at boot"
     same "$(grep -cE '^ *[1-9][0-9,]* +r00c4' <<<"$output")" 3
 }
+
+@test "with input=off, as in a signed image, nothing from the serial port has any effect" {
+    for input in on off; do
+        yes '!!!!' | timeout 100 qemu-system-x86_64 -accel tcg -icount shift=0 -nodefaults -display none \
+            -no-reboot -serial stdio -kernel "$BUILD/baremeter-x86_64.bin" \
+            -append "end=reboot text=off input=$input record --timeout 0.7 builtin:spin" >$input.log
+    done
+    [[ $(records exit .how on.log) =~ ^[a-z]+$ && $(records exit .how on.log) != timeout ]]
+    same "$(records exit .how off.log)" timeout
+}

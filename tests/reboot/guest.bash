@@ -16,7 +16,7 @@ make_disk() {
     cp "$GUEST/id.pub" "$GUEST/root/authorized_keys"
     cp -r "$debian"/{EFI,vmlinuz} "$GUEST/esp/"
     (cd "$GUEST/root" && cat "$debian/root.cpio" && find . | cpio --quiet -o -H newc -R 0:0) >"$GUEST/esp/initrd"
-    printf '%s\n' 'linux /vmlinuz console=ttyS0 quiet mitigations=off nmi_watchdog=0 cryptomgr.notests nokaslr lpj=4000000 '"initcall_blacklist=$NEEDLESS" \
+    printf '%s\n' 'linux /vmlinuz console=ttyS0 quiet mitigations=off nmi_watchdog=0 cryptomgr.notests nokaslr lpj=4000000 no_timer_check '"initcall_blacklist=$NEEDLESS" \
         'initrd /initrd' boot >"$GUEST/esp/EFI/debian/grub.cfg"
     truncate -s 200M "$GUEST/disk"
     echo 'start=2048, size=400000, type=uefi' | sfdisk -q --label gpt "$GUEST/disk"
@@ -51,7 +51,8 @@ make_guest() {
 
 power_on() {
     : >"$GUEST/console.out"
-    "$("$ROOT/emulator/build.sh")" "${EMULATOR[@]}" -machine q35,smm=on -m 512 -nodefaults -display none \
+    "$("$ROOT/emulator/build.sh")" "${EMULATOR[@]}" -device "baremeter-pmu,part=$PART" \
+        -machine q35,smm=on -m 512 -nodefaults -display none \
         -global "driver=cfi.pflash01,property=secure,value=$SECURE" -global ICH9-LPC.disable_s3=1 \
         -drive "if=pflash,format=raw,readonly=on,file=$GUEST/code" \
         -drive "if=pflash,format=raw,file=$GUEST/variables" -drive "format=raw,file=$GUEST/disk" \

@@ -5,7 +5,8 @@ load ../helpers
 load ../usb/helpers
 load guest
 
-export SECURE=on
+# This build of OVMF hangs in its first SMI on the emulator's Intel parts.
+export SECURE=on PART=amd
 
 setup_file() {
     make_guest 'index("enrolled-keys")'

@@ -5,7 +5,7 @@ load ../helpers
 load ../usb/helpers
 load guest
 
-export SECURE=off
+export SECURE=off PART=intel
 
 setup_file() {
     make_guest 'index("secure-boot") | not'
@@ -69,8 +69,7 @@ boot_id() {
 @test "after a fault in the kernel's own start, Linux boots and the fault is shown" {
     mkdir x86_64
     cp "$BUILD"/baremeter{,-x86_64.bin} .
-    address=$(nm "$BUILD/x86_64/kernel.elf" | sed -n 's/^ffffffff8\(.*\) T arch_start_cpus$/\1/p')
-    printf '\17\13' | dd of=baremeter-x86_64.bin bs=1 seek=$((16#$address)) conv=notrunc status=none
+    spoil baremeter-x86_64.bin arch_start_cpus
     PATH=$PWD:$PATH run -1 on_guest selftest --yes
     holds "$output" "panic: invalid opcode in the kernel"
     unchanged

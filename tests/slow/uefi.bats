@@ -13,19 +13,20 @@ on_stick() {
     mcopy -i usb.img application.efi ::EFI/BOOT/BOOTX64.EFI
 }
 
-# server MACHINE: boots usb.img on Arm, and takes the log from it.
+# server MACHINE [ARGUMENT...]: boots usb.img on Arm, and takes the log from it.
 server() {
     local flash
     mapfile -t flash < <(uefi_drives aarch64)
     QEMU=qemu-system-aarch64 pc -machine "virt,$1" -cpu neoverse-n1 -m 512 -smp 2 "${flash[@]}" \
-        "${STICK[@]}" -boot menu=on,splash-time=0 -serial file:serial.log
+        "${STICK[@]}" -boot menu=on,splash-time=0 -serial file:serial.log "${@:2}"
     mcopy -n -i "$(fat)" ::run-0001.log baremeter.log
     mdel -i "$(fat)" ::run-0001.log
 }
 
-@test "a PC's firmware starts the application, and a panic loses no earlier result" {
+@test "a PC's firmware starts the application with a program's files, and a panic loses no earlier result" {
     wreck=$(program wreck.c)
-    printf '%s\n' "exec $wreck print first" "record -n 300 builtin:spin" "exec --ring 0 $wreck panic" >my.jobs
+    echo first >note
+    printf '%s\n' "exec cat note" "record -n 300 builtin:spin" "exec --ring 0 $wreck panic" >my.jobs
     baremeter image my.jobs --efi application.efi
     on_stick
     VGA=bochs-display switch_on -machine q35 "${UEFI[@]}" "${STICK[@]}"
@@ -55,6 +56,14 @@ gic-version=3,virtualization=on ACPI EL2 v3
 gic-version=2 ACPI EL1 v2
 gic-version=3,acpi=off linu EL1 v3
 END
+}
+
+@test "on Arm too, a hung job ends in a reset, and the log says why" {
+    echo "exec $(ARCH=aarch64 program wreck.c) sleep" >my.jobs
+    baremeter image my.jobs -o usb.img --boot deadline=100
+    server gic-version=3,virtualization=on -smp 1 -icount shift=0,sleep=off
+    same "$(records job .job)" 1
+    holds "$(tail -n 1 baremeter.log)" "panic: the deadline of 100 s has passed"
 }
 
 @test "image names a device tree for a board's U-Boot" {

@@ -8,18 +8,18 @@ load ../usb/helpers
 SPIN="record -n 300 builtin:spin"
 PXE=(-netdev user,id=lan,restrict=on,tftp=tftp,bootfile=baremeter/bios.0 -device e1000,netdev=lan,bootindex=0)
 
-# netboot_without FROM TO: files for PXE, whose GRUB takes that memory out of the map.
-netboot_without() {
+# netboot: writes files for PXE, which a test can then change.
+netboot() {
     needs_grub
     echo "$SPIN" >my.jobs
     baremeter image my.jobs --netboot tftp --wait 0 --boot end=poweroff
-    sed -i "s/module2 --nounzip \"\$jobs\"/&; cutmem $1 $2/" tftp/baremeter/grub.cfg
 }
 
 @test "UEFI with no PIT, HPET, keyboard or UART: PMIs, a screen, and a log that report reads" {
     image "record -n 2000 -c 20000 builtin:spin"
     head -c 256M /dev/urandom >ram
-    QEMU=$("$ROOT/emulator/build.sh") switch_on "${EMULATOR[@]}" "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
+    QEMU=$("$ROOT/emulator/build.sh") switch_on "${EMULATOR[@]}" -device baremeter-pmu,part=intel \
+        "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
         -machine memory-backend=ram -object memory-backend-file,id=ram,size=256M,mem-path=ram
     await_screen "The log is saved on the stick as run-0001.log. There is no serial port."
     holds "$SCREEN" "Source: emulated"
@@ -115,13 +115,15 @@ netboot_without() {
 }
 
 @test "a panic before memory is set up shows on the screen" {
-    netboot_without 1M 4G
-    switch_on "${BARE[@]}" "${PXE[@]}"
-    await_screen "baremeter: panic: the loader reported no usable memory"
+    netboot
+    spoil tftp/baremeter/kernel.bin memory_init
+    switch_on "${PXE[@]}"
+    await_screen "baremeter: panic: invalid opcode in the kernel"
 }
 
 @test "other CPUs start although no page below 1 MiB is free" {
-    netboot_without 0 1M
+    netboot
+    sed -i 's/^    multiboot2 .*/&; cutmem 0 1M/' tftp/baremeter/grub.cfg
     pc -smp 3 "${PXE[@]}" -serial file:baremeter.log
     same "$(records log '.cpus | length')" 3
 }

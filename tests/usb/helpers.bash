@@ -21,7 +21,7 @@ uefi_drives() {
     mapfile -t UEFI < <(uefi_drives x86_64 2>/dev/null)
     # For the emulator, which borrows the ROMs of the system's QEMU.
     mapfile -t EMULATOR < <(qemu-system-x86_64 -L help | sed 's/^/-L\n/')
-    EMULATOR+=(-cpu max -device baremeter-pmu,part=intel)
+    EMULATOR+=(-cpu max)
     STICK=(-device qemu-xhci -drive if=none,id=stick,format=raw,file=usb.img
         -device usb-storage,drive=stick,bootindex=0)
     # No PIT, HPET, keyboard or UART.
@@ -37,6 +37,13 @@ image() {
     needs_grub
     printf '%s\n' "$1" >my.jobs
     baremeter image my.jobs -o usb.img --wait 0 "${@:2}"
+}
+
+# spoil IMAGE FUNCTION: makes that function of the kernel begin with an invalid opcode.
+spoil() {
+    local offset
+    offset=$(nm "$BUILD/x86_64/kernel.elf" | sed -n "s/^ffffffff8\(.*\) T $2\$/\1/p")
+    printf '\17\13' | dd of="$1" bs=1 seek=$((16#$offset)) conv=notrunc status=none
 }
 
 # The stick's FAT partition, as mtools names it. Its start is in the MBR's first entry.
