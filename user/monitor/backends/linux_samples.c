@@ -1,25 +1,16 @@
 /* Moves perf's samples into the monitor's streams, in the order of their times. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "user/monitor/backends/linux.h"
+#include "user/monitor/backends/perf_ring.h"
 #include "user/monitor/core/monitor.h"
 
 #define MOST_STREAMS 16
-#define MOST_PAGES   128 /* for each CPU: Linux's default limit on locked memory */
 #define THREAD_WORDS (2 + ABI_THREAD_NAME_BYTES / 8)
-
-struct source {
-    int descriptor;
-    struct perf_event_mmap_page *page;
-    size_t bytes;
-    uint32_t thread; /* of the last sample in its CPU's ring, or 0 */
-};
 
 static struct stream {
     struct abi_endpoint endpoint; /* with no address while it is free */
@@ -27,38 +18,15 @@ static struct stream {
     uint64_t overflows;
     uint32_t slot;
     bool had_gaps; /* Linux has throttled it, or its ring was full */
-    struct source sources[ABI_MAX_CPUS];
+    struct perf_ring sources[ABI_MAX_CPUS];
+    uint32_t last_threads[ABI_MAX_CPUS]; /* of the last sample in each of our rings, or 0 */
 } streams[MOST_STREAMS];
-
-/* A record of perf's, as linux/perf_event.h lays it out for the fields that we ask for. */
-struct body {
-    struct perf_event_header header;
-    union {
-        struct {
-            uint64_t ip;
-            uint32_t process, thread;
-            uint64_t time, depth, chain[];
-        } sample;
-        struct {
-            uint32_t process, thread;
-            uint64_t start, bytes, offset;
-            char path[];
-        } map;
-        struct {
-            uint32_t process, thread;
-            char name[];
-        } comm;
-        struct {
-            uint32_t process, parent_process, thread, parent;
-        } fork;
-    };
-};
 
 static struct pending {
     uint64_t time;
     struct stream *stream;
     uint32_t cpu;
-    struct body *body;
+    struct perf_record *body;
 } * queue;
 
 static size_t queued, delivered;
@@ -69,7 +37,7 @@ static struct thread {
 } * threads;
 
 static size_t thread_count;
-static struct body *mapped; /* the monitor has yet to hear of it */
+static struct perf_record *mapped; /* the monitor has yet to hear of it */
 static bool told_of_children;
 
 static struct abi_ring *ring_of(const struct stream *stream, uint32_t cpu)
@@ -103,21 +71,6 @@ void linux_endpoint_destroy(uint32_t id)
     streams[id].endpoint.address = 0;
 }
 
-/* Several events share the locked memory that a user may have. */
-static bool map_ring(struct source *source)
-{
-    for (size_t pages = MOST_PAGES / 2; pages; pages /= 2) {
-        source->bytes = (1 + pages) * (size_t)getpagesize();
-        void *ring =
-            mmap(NULL, source->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, source->descriptor, 0);
-        if (ring != MAP_FAILED) {
-            source->page = ring;
-            return true;
-        }
-    }
-    return false;
-}
-
 bool linux_samples_active(void)
 {
     for (const struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
@@ -142,13 +95,12 @@ bool linux_samples_start(struct abi_counter *counter, struct perf_event_attr att
     stream->overflows = 0;
     stream->had_gaps = false;
     for (uint32_t cpu = 0; cpu < stream->endpoint.rings; cpu++) {
-        struct source *source = &stream->sources[cpu];
         if (!linux_may_spread_to(cpu))
             continue;
-        if (!(source->descriptor =
-                  linux_open_event(&attr, (int)monitor.cpus[cpu].hardware_id, err)))
+        const int event = linux_open_event(&attr, (int)monitor.cpus[cpu].hardware_id, err);
+        if (!event)
             return false;
-        if (!map_ring(source))
+        if (!perf_ring_open(&stream->sources[cpu], event))
             return fail(err, "Linux has no ring for its samples: see kernel.perf_event_mlock_kb");
     }
     return true;
@@ -167,14 +119,8 @@ void linux_samples_stop(uint32_t slot)
     struct stream *stream = stream_of(slot);
     if (!stream)
         return;
-    for (struct source *source = stream->sources; source < stream->sources + ABI_MAX_CPUS;
-         source++) {
-        if (source->page)
-            munmap(source->page, source->bytes);
-        if (source->descriptor)
-            close(source->descriptor);
-        *source = (struct source){0};
-    }
+    for (uint32_t cpu = 0; cpu < stream->endpoint.rings; cpu++)
+        perf_ring_close(&stream->sources[cpu]);
     stream->period = 0;
     if (linux_samples_active())
         return;
@@ -203,28 +149,12 @@ uint64_t linux_samples_settle(uint32_t slot, uint64_t count)
     return stream->overflows;
 }
 
-static void copy_out(const struct perf_event_mmap_page *page, uint64_t at, void *to, size_t bytes)
-{
-    const char *data = (const char *)page + page->data_offset;
-    const size_t start = at % page->data_size, first = MIN(bytes, page->data_size - start);
-    memcpy(mempcpy(to, data + start, first), data, bytes - first);
-}
-
 static void collect(struct stream *stream, uint32_t cpu)
 {
-    struct perf_event_mmap_page *page = stream->sources[cpu].page;
-    const uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-    stream->had_gaps |= head - page->data_tail > page->data_size / 8 * 7;
-    struct perf_event_header header;
-    for (uint64_t at = page->data_tail; at < head; at += header.size) {
-        copy_out(page, at, &header, sizeof header);
-        struct body *body = xcalloc(1, MAX(header.size, sizeof *body));
-        copy_out(page, at, body, header.size);
-        const uint64_t *end = (const uint64_t *)((const char *)body + header.size);
-        APPEND(queue, queued) = (struct pending){
-            header.type == PERF_RECORD_SAMPLE ? body->sample.time : end[-1], stream, cpu, body};
-    }
-    __atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
+    stream->had_gaps |= perf_ring_is_full(&stream->sources[cpu]);
+    struct pending next = {.stream = stream, .cpu = cpu};
+    while ((next.body = perf_ring_take(&stream->sources[cpu], &next.time)))
+        APPEND(queue, queued) = next;
 }
 
 static int by_time(const void *a, const void *b)
@@ -241,8 +171,7 @@ static void refill(void)
     queued = delivered = 0;
     for (struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
         for (uint32_t cpu = 0; stream->period && cpu < stream->endpoint.rings; cpu++)
-            if (stream->sources[cpu].page)
-                collect(stream, cpu);
+            collect(stream, cpu);
     if (queued)
         qsort(queue, queued, sizeof *queue, by_time);
 }
@@ -262,8 +191,7 @@ static void name_thread(uint32_t id, const char *name)
     memcpy(copy, name, strnlen(name, sizeof copy - 1));
     memcpy(find_thread(id)->name, copy, sizeof copy);
     for (struct stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
-        for (uint32_t cpu = 0; cpu < stream->endpoint.rings; cpu++)
-            stream->sources[cpu].thread = 0;
+        memset(stream->last_threads, 0, sizeof stream->last_threads);
 }
 
 static struct abi_record *next_record(struct abi_ring *ring)
@@ -272,7 +200,7 @@ static struct abi_record *next_record(struct abi_ring *ring)
 }
 
 /* Linux walks frame pointers, and does not say whether it reached the end. */
-static void put_callers(const struct body *body, struct abi_record *record)
+static void put_callers(const struct perf_record *body, struct abi_record *record)
 {
     bool first = true;
     for (uint64_t i = 0; i < body->sample.depth && record->callers < ABI_MOST_CALLERS - 1; i++) {
@@ -291,7 +219,7 @@ static bool put_sample(const struct pending *pending)
 {
     struct stream *stream = pending->stream;
     struct abi_ring *ring = ring_of(stream, pending->cpu);
-    const struct body *body = pending->body;
+    const struct perf_record *body = pending->body;
     stream->overflows++;
     if (body->sample.process != (uint32_t)linux_task_id()) {
         if (!told_of_children)
@@ -301,7 +229,7 @@ static bool put_sample(const struct pending *pending)
         ring->lost++;
         return false;
     }
-    uint32_t *last = &stream->sources[pending->cpu].thread;
+    uint32_t *last = &stream->last_threads[pending->cpu];
     if (*last != body->sample.thread || ring->head == ring->tail) {
         struct abi_record *record = next_record(ring);
         *last = body->sample.thread;
@@ -320,7 +248,7 @@ static bool put_sample(const struct pending *pending)
 /* True if the monitor must see it before any more. */
 static bool deliver(struct pending *pending)
 {
-    const struct body *body = pending->body;
+    const struct perf_record *body = pending->body;
     switch (body->header.type) {
     case PERF_RECORD_SAMPLE:
         return pending->stream->period && put_sample(pending);
