@@ -48,13 +48,14 @@ static void read_answers(struct abi_bytes rest)
             assert(!strchr(entry.name, '/'));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void enter(const char *directory)
 {
-    read_answers((struct abi_bytes){(uintptr_t)data, size});
-    if (!size || *data == FILE_INPUT || count_climbs(data, size) > MOST_CLIMBS)
-        return 0;
-    if (!scratch)
-        set_up();
+    if (chdir(directory))
+        abort();
+}
+
+static void ask(const uint8_t *data, size_t size)
+{
     g_autoptr(GString) request = g_string_new(NULL);
     g_string_printf(request, "%co%s%s", *data, *data == FILE_KEEP ? "" : here,
                     *data == FILE_KEEP ? "" : "/");
@@ -76,5 +77,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         count++;
     assert(count == 3 && g_file_get_contents("f", &secret, NULL, NULL) &&
            !strcmp(secret, "secret"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    read_answers((struct abi_bytes){(uintptr_t)data, size});
+    if (!size || *data == FILE_INPUT || count_climbs(data, size) > MOST_CLIMBS)
+        return 0;
+    /* libFuzzer reads its seeds from where it started. */
+    g_autofree char *start = getcwd(NULL, 0);
+    if (!scratch)
+        set_up();
+    enter(here);
+    ask(data, size);
+    enter(start);
     return 0;
 }
