@@ -56,7 +56,11 @@ static int64_t seek_other(struct description *description, int64_t offset, int w
 
 static int64_t grow(struct description *description, uint64_t end)
 {
-    return contents_reserve(opened_of(description)->inode, end);
+    const int status = contents_reserve(opened_of(description)->inode, end);
+    if (status == -ENOSPC)
+        call_warn("has filled the memory that holds the files that it writes (--memory sizes a "
+                  "virtual machine)");
+    return status;
 }
 
 static int64_t control(struct description *description, struct call *call)
