@@ -184,14 +184,14 @@ interrupt() {
     same "$(records job .command) $(records end .status)" "record 1"
 }
 
-@test "Ctrl-C cuts the log of another job, and of a recording that takes no samples" {
-    for job in 'exec /bin/busybox yes' 'record -e instructions:k builtin:spin'; do
-        interrupt "$job"
-        same "$code" 1
-        holds "$(<errors)" "baremeter: interrupted"
-        run -1 baremeter report
-        holds "$output" cut
-    done
+@test "Ctrl-C ends a recording that takes no samples too, and cuts the log of another job" {
+    interrupt 'record -e instructions:k builtin:spin'
+    same "$code $(records exit .how)" "0 stopped"
+    interrupt 'exec /bin/busybox yes'
+    same "$code" 1
+    holds "$(<errors)" "baremeter: interrupted"
+    run -1 baremeter report
+    holds "$output" cut
 }
 
 @test "a reader that leaves early cuts no log, but ends a task that prints for ever" {
