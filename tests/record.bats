@@ -89,6 +89,11 @@ instructions() {
     done
 }
 
+@test "-n gives exactly that many samples, also where several CPUs take them" {
+    baremeter record --cpus 4 -e instructions:u -c 1000 -n 3000 "$(program four_loops.c)"
+    same "$(records sampled '[.taken, .overflows - .lost] | @csv') $(profile .samples)" "3000,3000 3000"
+}
+
 @test "an endpoint of 16 records loses none of 10,000 samples" {
     for target in emulator:intel emulator:amd qemu; do
         baremeter record --target $target --endpoint 16 -c 20000 -n 10000 builtin:spin

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "$1" && pwd)
 rm -rf "${2:?}"
-mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings,unwind}
+mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings,unwind,paths,loader,requests}
 cd "$2"
 
 # words NUMBER...: each as 32 bits, little-endian.
@@ -61,6 +61,11 @@ x86_64-linux-gnu-gcc -c "$root/tests/conformance/loop.S" -o loop.o
 x86_64-linux-gnu-gcc -nostdlib -static -Wl,--build-id,-n,--no-warn-rwx-segments loop.o -o elf/fixed
 x86_64-linux-gnu-gcc -nostdlib -static-pie -Wl,-z,noseparate-code,-z,norelro loop.o -o elf/pie
 cp elf/* archive/
+cp elf/* loader/
+printf '\0\200\100\201\210\0\0\1\200\101\210\0\0\0\5\200\100\200\101\0\0' >paths/rename
+printf 'Rgiven/f\0' >requests/read
+printf 'Dgiven\0' >requests/list
+{ printf 'Kkept\0a/b\0' && words 0 0 2 0 0x81a4 0 && printf hi; } >requests/keep
 printf '\2\0\77\3\0\5\0\1\1\4\4\1\3\5\0\0' >mappings/split
 cat elf/fixed elf/fixed >upload/same
 chmod 644 config/*

@@ -19,3 +19,6 @@ fuzz() {
 @test "fuzz: the kernel's mappings" { fuzz mappings 3000; }
 @test "fuzz: boot information" { fuzz boot 10000; }
 @test "fuzz: unwind tables, and the kernel's walks by them" { fuzz unwind 1500; }
+@test "fuzz: a task's calls on paths" { fuzz paths 10000; }
+@test "fuzz: the loader" { fuzz loader 10000; }
+@test "fuzz: requests for the host's files" { fuzz requests 3000; }

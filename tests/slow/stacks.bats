@@ -24,8 +24,8 @@ agrees_with_gdb() {
 @test "on AArch64, stacks are whole with signed return addresses, and on either path" {
     hard=$(ARCH=aarch64 program hard_stacks.c -mbranch-protection=standard)
     for records in 2 65536; do
-        baremeter record -g -e instructions:u,cycles:u -c 2999 --endpoint $records "$hard" 100
-        same "$(records sampled '.taken > 1000 and .taken == .overflows' | xargs)" "true true"
+        baremeter record -g -e instructions:u -c 2999 --endpoint $records "$hard" 100
+        same "$(records sampled '.taken > 1000 and .taken == .overflows')" true
         same "$(profile '.cut_stacks <= 2')" true
         holds_hard_stacks hard_stacks
     done

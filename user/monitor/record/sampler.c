@@ -118,6 +118,11 @@ static void take(void *context, struct sample_run run)
 {
     struct sampler *const sampler = context;
     const struct task *const task = sampler->task;
+    /* The recording ends with the last sample that is wanted, though the task may stop later. */
+    if (sampler->stop_at && run.count > sampler->stop_at - sampler->taken) {
+        sampler->overflows -= run.count - (sampler->stop_at - sampler->taken);
+        run.count = sampler->stop_at - sampler->taken;
+    }
     sampler->taken += run.count;
     sampler->tasks[sampler->current].samples += run.count;
     show(sampler->second, run);
