@@ -12,7 +12,7 @@ $(EXAMPLE): examples/compress.c | $(SYSROOT_READY)
 		$(TARGET_LDFLAGS) -lz -o $@
 
 .PHONY: run debug
-run: ## set up, build, and profile zlib as it compresses a file
+run: ## set up, build, count an installed program, and profile zlib
 	@scripts/need.sh $(BUILD_PACKAGES) qemu-system-x86
 	@$(MAKE) -s products $(EXAMPLE)
 	@emulator/build.sh >/dev/null || echo "Going on with --target qemu, which samples by timer." >&2
@@ -20,7 +20,8 @@ run: ## set up, build, and profile zlib as it compresses a file
 
 .PHONY: run-example
 run-example:
-	$(BUILD)/baremeter record -c 40000 --file $(EXAMPLE_INPUT) $(EXAMPLE) $(EXAMPLE_INPUT)
+	$(BUILD)/baremeter stat sha256sum $(EXAMPLE_INPUT)
+	$(BUILD)/baremeter record -c 40000 $(EXAMPLE) $(EXAMPLE_INPUT)
 
 JOB ?= record -n 2000 builtin:spin
 debug: ## stop at the kernel's first C line in gdb; JOB='record ./program' chooses what runs

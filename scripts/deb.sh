@@ -43,14 +43,14 @@ Maintainer: The baremeter authors
 Installed-Size: $(find "$root/usr" -type f -printf '%s\n' | awk '{ sum += $1 } END { print int(sum / 1024) }')
 Depends: ${libraries#shlibs:Depends=}, binutils, gcc, libc6-dev, $emulators
 Recommends: g++, grub-efi-amd64-bin, grub-pc-bin, mtools, xorriso
-Suggests: ipmitool
+Suggests: ipmitool, openssh-client, sbsigntool
 Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version}), ' "${embedded[@]/%/:$architecture}" | sed 's/, $//')
 Section: devel
 Priority: optional
 Description: measure code with the CPU's counters, on a tiny kernel
- baremeter boots a kernel with no scheduler and no timer tick, runs a static
- Linux program on it, and reports what the performance counters saw. It runs
- from a USB stick, under KVM, or on an emulator.
+ baremeter boots a kernel with no timer tick, runs a Linux program on it, and
+ reports what the performance counters saw. It runs on an emulator, under KVM,
+ from a USB stick, or on a machine that it reboots through ssh.
 END
 (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The manual's links. Anchors are made from headings by GitHub's rule: lower case, a hyphen for
+# The manual's links and its tour. Anchors are made from headings by GitHub's rule: lower case, a hyphen for
 # each space, and no other punctuation.
 
 load helpers
@@ -42,4 +42,17 @@ broken_links() {
     for page in "$ROOT"/docs/*.md; do
         holds "$(<"$ROOT/README.md")" "](docs/${page##*/})"
     done
+}
+
+# commands PAGE: its blocks of shell.
+commands() {
+    awk '/^```/ { shell = $0 == "```sh"; next } shell' "$1"
+}
+
+@test "the tour's commands find the slow line, and the gate fails the slow version" {
+    ln -s "$ROOT/examples" .
+    run -0 bash -e <(commands "$ROOT/docs/tour.md")
+    holds "$output" "slow.c:20"
+    holds "$output" "the slow version fails the gate"
+    holds "$(baremeter compare before-profile.log after-profile.log)" "1 better"
 }

@@ -59,8 +59,9 @@ struct option_spec {
 
 /* What --help says of it. */
 #define PROGRAM_DETAILS                                                                            \
-    "PROGRAM is a static executable, or a .c, .cc or .S file to compile with CC or CXX,\n"         \
-    "CFLAGS and LDLIBS. It can open only the files that --file names."
+    "PROGRAM is an executable, a script, or a .c, .cc or .S file to compile with CC or\n"          \
+    "CXX, CFLAGS and LDLIBS. It reads this host's files; what it writes stays on the\n"            \
+    "target, but for --keep."
 
 /* Options of a whole boot (-o, --target...). The host uses them; a job file may not hold them. */
 #define BOOT_OPTIONS(table)                                                                        \
