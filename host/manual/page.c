@@ -12,7 +12,7 @@ static const char opening[] =
     ".SH SYNOPSIS\n"
     ".B baremeter\n.I COMMAND\n.RI [ OPTION ...]\n.RI [ OPERAND ...]\n"
     ".SH DESCRIPTION\n"
-    "baremeter boots a kernel with no scheduler and no timer tick, runs your static Linux program\n"
+    "baremeter boots a kernel with no timer tick, runs your Linux program\n"
     "on it, and reports what the CPU's performance counters saw.\n"
     "Each run saves a log, from which every report is made.\n"
     "Each number names its source: hardware, virtual, emulated, timer or linux.\n";
