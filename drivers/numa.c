@@ -4,7 +4,7 @@
 #include "boot/boot.h"
 #include "drivers/acpi.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 #define SRAT_ENTRIES 48
 #define SRAT_APIC    0

@@ -29,7 +29,7 @@ void arch_space_init(uint64_t root);
 void arch_space_load(uint64_t root); /* also forgets every cached translation of the task's */
 void arch_code_written(const void *start, size_t size);
 
-/* Interrupts. A kick only wakes its CPU, and makes it call worker_interrupted. */
+/* Interrupts. A kick only wakes its CPU, and makes it call interrupt_finish. */
 void arch_timer_set(uint64_t tick); /* one interrupt then or earlier; NEVER for none */
 void arch_kick(const struct cpu *cpu);
 void arch_kick_hard(const struct cpu *cpu); /* gets through with interrupts off, where it can */

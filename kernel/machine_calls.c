@@ -3,6 +3,7 @@
 #include "boot/boot.h"
 #include "kernel/console.h"
 #include "kernel/deadline.h"
+#include "kernel/facts.h"
 #include "kernel/syscall.h"
 
 /* A 16-byte FIFO fills in 170 us at 921,600 baud. */

@@ -3,7 +3,6 @@
 
 #include <linux/errno.h>
 
-#include "kernel/facts.h"
 #include "kernel/task.h"
 
 /* Two results that no task sees. */

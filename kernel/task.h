@@ -41,6 +41,11 @@ static inline bool job_has_ended(void)
     return LOAD(job.ended);
 }
 
+static inline bool job_must_park(void)
+{
+    return LOAD(job.stop) || LOAD(job.asks);
+}
+
 /* The job's thread that this CPU runs, or NULL. */
 static inline struct thread *job_thread(const struct cpu *cpu)
 {

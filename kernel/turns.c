@@ -1,8 +1,7 @@
 #include "kernel/turns.h"
 
-#include <asm/signal.h>
-
 #include "kernel/deadline.h"
+#include "kernel/faults.h"
 #include "kernel/pmu/registers.h"
 #include "kernel/pmu/thread_counters.h"
 #include "kernel/scheduler.h"
@@ -18,11 +17,6 @@ static _Atomic uint32_t in_call; /* CPUs that are parked in the middle of a call
 
 static noreturn void worker(void);
 
-static bool must_park(void)
-{
-    return LOAD(job.stop) || LOAD(job.asks);
-}
-
 static bool monitor_may_run(void)
 {
     if (!job_has_ended())
@@ -36,7 +30,7 @@ static bool monitor_may_run(void)
 /* CPU 0 decides when it is the monitor's turn, so it must hear of each change. */
 static void tell_cpu_0(void)
 {
-    if (this_cpu()->index != 0 && must_park())
+    if (this_cpu()->index != 0 && job_must_park())
         arch_kick(cpus[0]);
 }
 
@@ -113,7 +107,7 @@ static void await_turn(struct cpu *cpu, bool has_call)
 
 static void stop_running(void)
 {
-    if (must_park())
+    if (job_must_park())
         clock_set(DUE_THREADS, NEVER);
     running--;
     tell_cpu_0();
@@ -143,54 +137,11 @@ void hook_long_call(void)
         park_in_call(this_cpu());
 }
 
-void hook_space_changed(const struct space *space)
-{
-    const struct cpu *const self = this_cpu();
-    if (self->current && space == &self->current->task->space)
-        arch_space_load(space->root);
-    if (job.parked || job.run.threads == 1)
-        return;
-    /* A CPU with no thread now sees the flag when it resumes one. */
-    FOR_EACH_CPU (cpu) {
-        if (cpu != self && cpu->joined) {
-            STORE(cpu->stale_translations, true);
-            if (LOAD(cpu->current))
-                arch_kick(cpu);
-        }
-    }
-    FOR_EACH_CPU (cpu) {
-        while (cpu != self && LOAD(cpu->stale_translations) && LOAD(cpu->current)) {
-            hook_long_call();
-            spin_pause();
-        }
-    }
-}
-
-static void serve_fault(struct thread *thread)
-{
-    struct fault *const fault = &thread->fault;
-    if (fault->access) {
-        if (space_reach(&job.space, fault->address, fault->access)) {
-            COUNT_USAGE(thread, page_faults);
-            fault->cause = NULL;
-            return;
-        }
-        if (mapping_allows(&job.space, fault->address, fault->access)) {
-            fault->signal = SIGBUS;
-            fault->cause = memory_for_tasks() ? "page beyond the end of a file" : "out of memory";
-        }
-    }
-    if (job.watch.caught_signals & ~thread->blocked_signals & BIT(fault->signal - 1))
-        thread_ask(thread);
-    else
-        job_end_by_fault(fault);
-}
-
 /* Under the lock, so that no other CPU takes up a thread whose state is still in this one. */
 static void switch_threads(struct cpu *cpu, const void *run_frame)
 {
     struct thread *const old = cpu->current, *const new =
-                                                 must_park() ? NULL : scheduler_choose(cpu);
+                                                 job_must_park() ? NULL : scheduler_choose(cpu);
     if (old == new)
         return;
     if (old) {
@@ -226,9 +177,9 @@ static __attribute__((noinline)) void run_threads(struct cpu *cpu)
         if (thread && thread->calling)
             hook_call(thread);
         else if (thread && thread->fault.cause)
-            serve_fault(thread);
+            fault_serve(thread);
         interrupts_off();
-        if (UNLIKELY(LOAD(cpu->look) || must_park()))
+        if (UNLIKELY(LOAD(cpu->look) || job_must_park()))
             switch_threads(cpu, __builtin_frame_address(0));
         __atomic_store_n(&locked, false, __ATOMIC_RELEASE);
 
@@ -251,7 +202,7 @@ static noreturn void worker(void)
     for (struct cpu *const cpu = this_cpu();;) {
         await_turn(cpu, false);
         run_threads(cpu);
-        const bool parks = must_park() || LOAD(cpu->look);
+        const bool parks = job_must_park() || LOAD(cpu->look);
         stop_running();
         if (!parks)
             idle(cpu);
@@ -302,49 +253,4 @@ bool job_take_turn(uint64_t until)
 bool job_is_in_call(void)
 {
     return in_call;
-}
-
-void worker_timer(const struct registers *interrupted)
-{
-    struct cpu *const cpu = this_cpu();
-    const uint64_t now = clock_ticks();
-    deadline_tick();
-    cpu->due[DUE_RESET] = deadline_next_tick();
-    counters_tick(cpu, interrupted);
-    if (now >= cpu->due[DUE_THREADS]) {
-        cpu->due[DUE_THREADS] = NEVER;
-        cpu->look = true;
-    }
-    if (now >= cpu->due[DUE_JOB]) {
-        /* The timeout stays due, since a task with interrupts off does not park. */
-        cpu->due[DUE_JOB] = now < job.deadline ? job.deadline : NEVER;
-        job_check_deadline(interrupted);
-        threads_stop();
-    }
-    clock_arm();
-}
-
-bool worker_interrupted(void)
-{
-    struct cpu *const cpu = this_cpu();
-    if (LOAD(cpu->errand)) {
-        cpu->errand(cpu->errand_argument);
-        STORE(cpu->errand, NULL);
-    }
-    const struct thread *const thread = job_thread(cpu);
-    if (thread && LOAD(cpu->stale_translations)) {
-        STORE(cpu->stale_translations, false);
-        arch_space_load(job.space.root);
-    }
-    return thread && !thread->in_kernel && (LOAD(cpu->look) || must_park());
-}
-
-void worker_fault(const struct fault *fault)
-{
-    if (current_task() == &monitor)
-        panic("the monitor took a %s at 0x%lx, address 0x%lx", fault->cause, fault->ip,
-              fault->has_address ? fault->address : 0);
-    current_thread()->fault = *fault;
-    if (job.privileged)
-        job_end_by_fault(fault);
 }

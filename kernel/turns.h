@@ -16,14 +16,5 @@ void worker_start(void);
 bool job_take_turn(uint64_t until);
 bool job_is_in_call(void);
 
-/* From the timer's interrupt. */
-void worker_timer(const struct registers *interrupted);
-
-/* From any interrupt but an overflow: whether to take the thread out of its task. */
-bool worker_interrupted(void);
-
-/* From a trap, which then takes the thread out of its task. */
-void worker_fault(const struct fault *fault);
-
 /* A hook, which calls.c answers: serves the call that the thread has made. */
 void hook_call(struct thread *thread);

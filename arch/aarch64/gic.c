@@ -7,7 +7,7 @@
 #include "arm.h"
 #include "boot/devicetree.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 /* The distributor. A redistributor's second frame has the same registers for IDs below 32. */
 #define GICD_CTLR       0x0000

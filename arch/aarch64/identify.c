@@ -1,7 +1,7 @@
 /* What this CPU is. The part numbers are those of Linux's arch/arm64/include/asm/cputype.h. */
 #include "arm.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 #define MPIDR_THREADS BIT(24) /* the lowest level of affinity is the thread */
 

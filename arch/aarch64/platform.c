@@ -6,7 +6,7 @@
 #include "gic.h"
 #include "kernel/clock.h"
 #include "kernel/deadline.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 #define PSCI_KINDS         "arm,psci-0.2 arm,psci-1.0"
 #define PSCI_SYSTEM_OFF    0x84000008

@@ -1,7 +1,8 @@
 /* Finds out what this CPU's PMU has, and where its interrupt goes. */
 #include "boot/devicetree.h"
 #include "gic.h"
-#include "kernel/syscall.h"
+#include "kernel/cpu.h"
+#include "kernel/facts.h"
 #include "pmu.h"
 
 #define VERSION_OWN 0xf /* the maker's own design */

@@ -4,7 +4,7 @@
 #include "boot/devicetree.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 #define ANSWER_NS (10 * NS_PER_S)
 #define POLL_NS   100000

@@ -4,7 +4,8 @@
 #include "arm.h"
 #include "gic.h"
 #include "kernel/cpu.h"
-#include "kernel/turns.h"
+#include "kernel/faults.h"
+#include "kernel/interrupts.h"
 
 /* Exception classes. An abort from EL1 has the class after that of one from EL0. */
 enum {
@@ -87,7 +88,7 @@ static uint32_t exception(struct registers *frame)
               syndrome, address, frame->x[30]);
     fault.ip = frame->pc;
     fault.address = address;
-    worker_fault(&fault);
+    fault_note(&fault);
     return TRAP_TAKE_OUT;
 }
 
@@ -99,11 +100,11 @@ static uint32_t interrupt(const struct registers *frame)
     if (id >= GIC_FIRST_SPECIAL)
         return TRAP_RESUME;
     if (id == timer_interrupt)
-        worker_timer(frame);
+        interrupt_from_timer(frame);
     else if (id != GIC_KICK && id == cpu->arch.pmu.interrupt)
         pmu_interrupt(cpu, frame);
     gic_end(token);
-    return worker_interrupted() ? TRAP_TAKE_OUT : TRAP_RESUME;
+    return interrupt_finish() ? TRAP_TAKE_OUT : TRAP_RESUME;
 }
 
 uint32_t trap(struct registers *frame, uint32_t kind)

@@ -3,8 +3,8 @@
 #include "boot/boot.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
+#include "kernel/facts.h"
 #include "kernel/memory/frames.h"
-#include "kernel/syscall.h"
 
 #define MSR_APIC_BASE 0x1bu
 #define BASE_X2APIC   BIT(10)

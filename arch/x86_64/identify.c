@@ -1,6 +1,6 @@
 /* What this CPU is, and what it says about its own activity. */
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 #include "pmu/pmu.h"
 
 #define MSR_SMI_COUNT  0x34u

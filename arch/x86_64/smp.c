@@ -6,8 +6,9 @@
 #include "drivers/numa.h"
 #include "kernel/clock.h"
 #include "kernel/cpu.h"
+#include "kernel/facts.h"
+#include "kernel/memory/frames.h"
 #include "kernel/memory/space.h"
-#include "kernel/syscall.h"
 
 #define MADT_ENTRIES 44
 #define MADT_APIC    0

@@ -3,8 +3,9 @@
 #include <asm/signal.h>
 
 #include "apic.h"
+#include "kernel/faults.h"
+#include "kernel/interrupts.h"
 #include "kernel/task.h"
-#include "kernel/turns.h"
 #include "x86.h"
 
 #define VECTOR_BREAKPOINT    3
@@ -145,7 +146,7 @@ static void fault(struct registers *frame)
         const unsigned access = frame->error & FAULT_FETCH   ? MAP_READ | MAP_EXECUTE
                                 : frame->error & FAULT_WRITE ? MAP_READ | MAP_WRITE
                                                              : MAP_READ;
-        worker_fault(&(struct fault){
+        fault_note(&(struct fault){
             .cause = name,
             .signal = exceptions[frame->vector].signal ?: SIGSEGV,
             .access = paging ? access : 0,
@@ -211,9 +212,9 @@ void trap(struct registers *frame)
         fault(frame);
     } else if (frame->vector != VECTOR_SPURIOUS) {
         if (frame->vector == VECTOR_TIMER)
-            worker_timer(frame);
+            interrupt_from_timer(frame);
         apic_end_interrupt();
-        if (worker_interrupted())
+        if (interrupt_finish())
             take_out(frame);
     }
 }

@@ -80,6 +80,7 @@ void space_zero(const struct space *space, uint64_t start, uint64_t end);
 /* Whether a large page reaches across the address, so that no range can end there. */
 bool space_splits_page(const struct space *space, uint64_t address);
 
-/* Hooks, which turns.c answers. The first may park the job, and never returns if it has ended. */
+/* Hooks, which turns.c and interrupts.c answer. The first may park the job, and never returns if
+ * that has ended. */
 void hook_long_call(void);
 void hook_space_changed(const struct space *space); /* every CPU must forget its translations */

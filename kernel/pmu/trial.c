@@ -1,7 +1,7 @@
 /* CPUID alone proves nothing: a hypervisor may offer counters that never count or interrupt. */
 #include "boot/boot.h"
 #include "kernel/cpu.h"
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 
 #define TRIAL_PERIOD    10000
 #define TRIAL_TURNS     5000000

@@ -2,9 +2,10 @@
 #include "boot/boot.h"
 #include "drivers/acpi.h"
 #include "drivers/uart16550.h"
+#include "kernel/clock.h"
 #include "kernel/console.h"
+#include "kernel/facts.h"
 #include "kernel/memory/frames.h"
-#include "kernel/syscall.h"
 #include "pc.h"
 
 #define USUAL_BAUD 115200

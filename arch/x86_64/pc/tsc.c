@@ -1,8 +1,8 @@
 /* The TSC's rate. No one reference can be counted on, so each is tried in turn. */
 #include "drivers/acpi.h"
 #include "kernel/clock.h"
+#include "kernel/facts.h"
 #include "kernel/memory/frames.h"
-#include "kernel/syscall.h"
 #include "x86.h"
 
 #define PM_TIMER_HZ 3579545

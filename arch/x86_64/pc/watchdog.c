@@ -1,7 +1,7 @@
 /* The chipset's watchdog: Intel's TCO timer, from ICH6 on, or that of AMD's FCH, from Zen on. */
 #include "kernel/deadline.h"
+#include "kernel/facts.h"
 #include "kernel/memory/frames.h"
-#include "kernel/syscall.h"
 #include "pc.h"
 
 #define PCI_ID    0x00

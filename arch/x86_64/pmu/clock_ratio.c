@@ -1,5 +1,5 @@
 /* With no OS an Intel core stays at the ratio that firmware left, often its lowest. SDM vol. 3B. */
-#include "kernel/syscall.h"
+#include "kernel/facts.h"
 #include "pmu.h"
 
 #define MSR_PLATFORM_INFO    0xceu

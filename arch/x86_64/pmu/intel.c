@@ -1,5 +1,6 @@
 /* Intel's architectural PMU, from version 1 on. Intel SDM vol. 3B, "Performance Monitoring". */
 #include "details.h"
+#include "kernel/facts.h"
 #include "kernel/syscall.h"
 #include "metrics.h"
 

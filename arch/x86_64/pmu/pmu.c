@@ -3,6 +3,7 @@
 #include "apic.h"
 #include "boot/boot.h"
 #include "details.h"
+#include "kernel/facts.h"
 #include "kernel/syscall.h"
 
 /* The PMU model in emulator/ lists its events here: each code, and bits 31:8 of its select. */
