@@ -15,7 +15,7 @@ static const char opening[] =
     "baremeter boots a kernel with no timer tick, runs your Linux program\n"
     "on it, and reports what the CPU's performance counters saw.\n"
     "Each run saves a log, from which every report is made.\n"
-    "Each number names its source: hardware, virtual, emulated, timer or linux.\n";
+    "Each number names its source: hardware, virtual, emulated, simulated, timer or linux.\n";
 
 static const char closing[] =
     ".SH ENVIRONMENT\n"
