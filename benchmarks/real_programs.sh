@@ -10,12 +10,11 @@ build=$(cd "$1" && pwd)
 part=$2
 export PATH=$build:$PATH TIMEOUT=1800 MEMORY=1024
 JUDGED=${JUDGED:-500}
-NO_SAMPLE=1400000000 # a period
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$root"/benchmarks/real/* "$build"/benchmarks/{window.so,clock} .
+cp "$root"/benchmarks/real/* "$build"/benchmarks/{window.so,clock,gaps,tables} .
 head -c 400000 /usr/bin/sqlite3 /usr/bin/python3 | tail -c 600000 >input
 # shellcheck source=benchmarks/real/settings.sh
 . ./settings.sh
@@ -30,27 +29,33 @@ under_linux() {
 
 logged() { grep -a '^{"seq"' baremeter.log | jq "select(.job == $1 and .type == \"$2\") | $3"; }
 
+ours() { baremeter "$1" --target "emulator:$part" "${@:2}" 2>errors || { cat errors >&2 && false; }; }
+
+# A task's clock stands still while it is parked. So this adds, for each sample, the monitor's looks.
+looks() {
+    local gaps
+    gaps=$(ours record -e instructions:u -c $PERIOD ./gaps 500)
+    echo $((${gaps#* } / $(logged 1 sampled .taken) - ${gaps% *} + 1))
+}
+
 # Prints the lines that under_linux.sh does, and some of KEY VALUE.
 under_baremeter() {
     local task="--env LD_PRELOAD=./window.so --env PYTHONHASHSEED=0 ${!name}"
-    local record="record -e instructions:u" seen clocks job mode samples
-    # The first job fetches the files.
-    echo "exec $task; exec $task; $record -c $PERIOD $task; exec ./clock
-          $record -c $NO_SAMPLE $task; exec ./clock; $record -g -c $NO_SAMPLE $task; exec ./clock
-          $record -g -c $PERIOD $task; exec ./clock" |
-        baremeter run --target "emulator:$part" - >output 2>errors || { cat errors >&2 && false; }
+    local record="record -e instructions:u -c $PERIOD" seen clocks job mode index samples files
+    echo "exec $task; exec ./clock; $record $task; $record -g $task; exec ./clock" | ours run - >output
     mapfile -t seen < <(sed -n 's/^window //p' errors)
     mapfile -t clocks < <(grep -aoE 'clock [0-9]+$' output | cut -d' ' -f2)
-    echo "$name alone 0 0 ${seen[1]}"
-    for job in 3:flat:2 9:stacks:5; do
+    echo "$name alone 0 0 ${seen[0]}"
+    for job in 3:flat:1 4:stacks:2; do
         IFS=: read -r job mode index <<<"$job"
         samples=$(logged "$job" sampled .taken)
         echo "$name $mode $samples $(logged "$job" samples 'tojson | length + 2' | jq -s add) ${seen[index]}"
     done
-    echo "$name tables $((clocks[2] - 2 * clocks[1] + clocks[0]))"
-    echo "$name drained $(((clocks[3] - 2 * clocks[2] + clocks[1]) / samples))"
-    baremeter report --job 9 --format json 2>/dev/null |
+    echo "$name drained $(((clocks[1] - ${seen[2]##* } - (clocks[0] - ${seen[0]##* })) / samples))"
+    baremeter report --job 4 --format json 2>/dev/null |
         jq -r --arg name "$name" '.jobs[0].profiles[0] | "\($name) whole \(100 - 100 * .cut_stacks / .samples)"'
+    mapfile -t files < <(logged 4 task .file | jq -r . && logged 4 module .path | jq -r .)
+    echo "$name tables $(ours exec ./tables "${files[@]}")"
     # shellcheck disable=SC2086 # the command is words
     ((JUDGED == 0)) || "$root/tests/stacks/judge.sh" "$JUDGED" --target "emulator:$part" ${!name} |
         awk -v name="$name" '$1 == "judged" { print name, "wrong", $6, $2; next } { print >"/dev/stderr" }'
@@ -62,12 +67,14 @@ for name in $PROGRAMS; do
     echo "Measuring $name under baremeter" >&2
     under_baremeter
 done >mine
+looks=$(looks)
 
 for name in $PROGRAMS; do
-    awk -v name="$name" -v part="$part" '
+    awk -v name="$name" -v part="$part" -v looks="$looks" '
         $1 == name { for (i = 3; i <= NF; i++) cell[FILENAME, $2, i] = $i }
         function added(who, mode, column) {
-            return (cell[who, mode, column] - cell[who, "alone", column]) / cell[who, mode, 3]
+            return (cell[who, mode, column] - cell[who, "alone", column]) / cell[who, mode, 3] + \
+                (who == "mine" && column == 5 ? looks : 0)
         }
         function row(label, theirs, mine, digits) {
             printf "%-50s %9.*f %9.*f %7s\n", label, digits, theirs, digits, mine,
@@ -85,7 +92,8 @@ for name in $PROGRAMS; do
             both("Instructions with -g", "stacks", 5, 0)
             both("L1 misses with -g (simulated)", "stacks", 6, 2)
             both("Last-level misses with -g (simulated)", "stacks", 7, 3)
-            row("Instructions with draining, against dwarf", added("theirs", "dwarf", 5), cell["mine", "drained", 3], 0)
+            row("Instructions with draining, against dwarf", added("theirs", "dwarf", 5),
+                added("mine", "stacks", 5) + cell["mine", "drained", 3], 0)
             row("Bytes", bytes("theirs", "flat"), bytes("mine", "flat"), 2)
             row("Bytes with -g, against dwarf", bytes("theirs", "dwarf"), bytes("mine", "stacks"), 2)
             printf "%d samples; %.2f%% of stacks whole; %d of %d unlike gdb'"'"'s; tables took %.1f million instructions\n",

@@ -1,6 +1,6 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
-# Linux's half of real_programs.sh. Prints lines of PROGRAM MODE SAMPLES BYTES TICKS L1 LAST.
+# Linux's half of real_programs.sh. Prints lines of PROGRAM MODE SAMPLES BYTES NS L1 LAST TSC.
 set -e
 # shellcheck source=benchmarks/real/settings.sh
 . ./settings.sh
