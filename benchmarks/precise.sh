@@ -11,7 +11,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "$build/benchmarks/gaps" .
 
-MILLIONS=100 PERIOD=20016
+MILLIONS=40 PERIOD=20016
 
 # compare PART OPTIONS...
 compare() {

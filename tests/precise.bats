@@ -76,6 +76,12 @@ address_of() {
     same "$(records result '.values[0].unit')" Joules
 }
 
+@test "energy: a run that outlasts the counter is read on the way" {
+    # 32 bits of 61 microjoules last 17 s at this power.
+    boot 0 intel,watts=15000 "stat -e power/energy-pkg/ $(command -v sleep) 40"
+    same "$(records result '.values[0].value / 15000 | round')" 40
+}
+
 @test "energy: a short run is warned of, and a hypervisor has none" {
     boot 0 amd "stat -e power/energy-pkg/,power_core/energy-core/ $(program split.c) 500"
     holds "$stderr" "energy counters move about once a millisecond"

@@ -5,15 +5,14 @@
  */
 #include "lib/events/topdown.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/text.h"
 #include "lib/events/aarch64/aarch64.h"
 #include "lib/events/x86_64/x86_64.h"
-
-#define EVENT(terms, name) "cpu/" terms ",name=" name "/"
-#define METRIC(name)       EVENT(name, name)
 
 #define CYCLES   "topdown-cycles"
 #define SLOTS    "topdown-slots"
@@ -30,8 +29,8 @@
 #define FETCH    "topdown-fetch-lat"
 #define MEMORY   "topdown-mem-bound"
 
-#define LEVEL_2   METRIC(HEAVY) "," METRIC(MISSED) "," METRIC(FETCH) "," METRIC(MEMORY)
 #define ALL_SLOTS "W * " CYCLES
+#define UNRETIRED ISSUED " - " RETIRED
 
 enum share {
     RETIRING,
@@ -41,74 +40,79 @@ enum share {
     SHARES,
 };
 
+struct counted {
+    const char *name; /* NULL ends a list */
+    uint64_t select;
+};
+
 /* Each share and `total` are in slots, and W stands for the width. One NULL share is the rest. */
 struct recipe {
-    const char *events, *total;
-    const char *shares[SHARES];
+    struct counted events[7];
+    const char *total, *shares[SHARES];
 };
 
 static const struct recipe metrics = {
-    EVENT("event=0,umask=4",
-          SLOTS) "," METRIC(RETIRED) "," METRIC(WASTED) "," METRIC(FRONT) "," METRIC(BACK),
+    {{SLOTS, 0x0400}, {RETIRED, 0x8000}, {WASTED, 0x8100}, {FRONT, 0x8200}, {BACK, 0x8300}},
     SLOTS,
     {RETIRED, WASTED, FRONT, BACK},
 };
 
-#define ARCHITECTURAL                                                                              \
-    EVENT("event=0xc2,umask=2", RETIRED)                                                           \
-    "," EVENT("event=0x9c,umask=1", FRONT) "," EVENT("event=0xa4,umask=2", BACK)
+static const struct counted level_2[] = {
+    {HEAVY, 0x8400}, {MISSED, 0x8500}, {FETCH, 0x8600}, {MEMORY, 0x8700}, {0}};
 
 static const struct recipe ice_lake = {
-    EVENT("event=0xa4,umask=1", SLOTS) "," ARCHITECTURAL, SLOTS, {RETIRED, NULL, FRONT, BACK}};
+    {{SLOTS, 0x01a4}, {RETIRED, 0x02c2}, {FRONT, 0x019c}, {BACK, 0x02a4}},
+    SLOTS,
+    {RETIRED, NULL, FRONT, BACK},
+};
 
-static const struct recipe skymont = {ARCHITECTURAL, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
+static const struct recipe sandy_bridge = {
+    {{RETIRED, 0x02c2}, {FRONT, 0x019c}, {ISSUED, 0x010e}, {RECOVERY, 0x0100030d}},
+    ALL_SLOTS,
+    {RETIRED, UNRETIRED " + W * " RECOVERY, FRONT, NULL},
+};
 
-#define BY_ISSUE(retired, front, issued, recovery, recovery_slots)                                 \
-    {                                                                                              \
-        EVENT(retired, RETIRED)                                                                    \
-        "," EVENT(front, FRONT) "," EVENT(issued, ISSUED) "," EVENT(recovery, RECOVERY),           \
-            ALL_SLOTS, {RETIRED, ISSUED " - " RETIRED " + " recovery_slots, FRONT, NULL},          \
-    }
+static const struct recipe skylake = {
+    {{RETIRED, 0x02c2}, {FRONT, 0x019c}, {ISSUED, 0x010e}, {RECOVERY, 0x010d}},
+    ALL_SLOTS,
+    {RETIRED, UNRETIRED " + W * " RECOVERY, FRONT, NULL},
+};
 
-static const struct recipe sandy_bridge =
-    BY_ISSUE("event=0xc2,umask=2", "event=0x9c,umask=1", "event=0x0e,umask=1",
-             "event=0x0d,umask=3,cmask=1", "W * " RECOVERY);
-static const struct recipe skylake =
-    BY_ISSUE("event=0xc2,umask=2", "event=0x9c,umask=1", "event=0x0e,umask=1", "event=0x0d,umask=1",
-             "W * " RECOVERY);
-static const struct recipe goldmont =
-    BY_ISSUE("event=0xc2", "event=0x9c", "event=0x0e", "event=0xca,umask=2", RECOVERY);
-
-#define ATOM_STALLS EVENT("event=0x71", FRONT) "," EVENT("event=0x74", BACK)
+static const struct recipe goldmont = {
+    {{RETIRED, 0x00c2}, {FRONT, 0x009c}, {ISSUED, 0x000e}, {RECOVERY, 0x02ca}},
+    ALL_SLOTS,
+    {RETIRED, UNRETIRED " + " RECOVERY, FRONT, NULL},
+};
 
 static const struct recipe tremont = {
-    EVENT("event=0xc2", RETIRED) "," ATOM_STALLS, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
-static const struct recipe crestmont = {
-    EVENT("event=0x72", RETIRED) "," ATOM_STALLS, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
+    {{RETIRED, 0xc2}, {FRONT, 0x71}, {BACK, 0x74}}, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
 
-#define ZEN_OPS    EVENT("event=0xc1", RETIRED) "," EVENT("event=0xaa,umask=7", ISSUED)
-#define ZEN_STALLS EVENT("event=0x1a0,umask=1", FRONT) "," EVENT("event=0x1a0,umask=0x1e", BACK)
+static const struct recipe crestmont = {
+    {{RETIRED, 0x72}, {FRONT, 0x71}, {BACK, 0x74}}, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
+
+static const struct recipe skymont = {
+    {{RETIRED, 0x02c2}, {FRONT, 0x019c}, {BACK, 0x02a4}}, ALL_SLOTS, {RETIRED, NULL, FRONT, BACK}};
 
 static const struct recipe zen4 = {
-    ZEN_OPS "," ZEN_STALLS, ALL_SLOTS, {RETIRED, ISSUED " - " RETIRED, FRONT, BACK}};
+    {{RETIRED, 0x00c1}, {ISSUED, 0x07aa}, {FRONT, 0x1000001a0}, {BACK, 0x100001ea0}},
+    ALL_SLOTS,
+    {RETIRED, UNRETIRED, FRONT, BACK},
+};
 
 #define ARM_STALL_SLOT 0x3f
-#define ARM_OPS        EVENT("event=0x3a", RETIRED) "," EVENT("event=0x3b", ISSUED)
-#define ARM_STALLS                                                                                 \
-    EVENT("event=0x3d", BACK) "," EVENT("event=0x3e", FRONT) "," EVENT("event=0x3f", STALLED)
+
+/* clang-format off */
+#define ARM_EVENTS {RETIRED, 0x3a}, {ISSUED, 0x3b}, {BACK, 0x3d}, {FRONT, 0x3e}, {STALLED, 0x3f}
 
 /* A misprediction's four cycles of stalls are moved to bad speculation. */
-#define NEOVERSE(excess, front_cycles, back_cycles)                                                \
-    {                                                                                              \
-        ARM_OPS "," ARM_STALLS "," EVENT("event=0x10", FLUSHES), ALL_SLOTS,                        \
-            {                                                                                      \
-                RETIRED " / " ISSUED " * (" ALL_SLOTS " - (" STALLED excess "))",                  \
-                "(1 - " RETIRED " / " ISSUED ") * (" ALL_SLOTS " - (" STALLED excess               \
-                ")) + 4 * W * " FLUSHES,                                                           \
-                FRONT excess " - " front_cycles " * W * " FLUSHES,                                 \
-                BACK " - " back_cycles " * W * " FLUSHES,                                          \
-            },                                                                                     \
-    }
+#define NEOVERSE(excess, front_cycles, back_cycles) {                                              \
+    {ARM_EVENTS, {FLUSHES, 0x10}},                                                                 \
+    ALL_SLOTS,                                                                                     \
+    {RETIRED " / " ISSUED " * (" ALL_SLOTS " - (" STALLED excess "))",                             \
+     "(" UNRETIRED ") / " ISSUED " * (" ALL_SLOTS " - (" STALLED excess ")) + 4 * W * " FLUSHES,   \
+     FRONT excess " - " front_cycles " * W * " FLUSHES,                                            \
+     BACK " - " back_cycles " * W * " FLUSHES}}
+/* clang-format on */
 
 static const struct recipe neoverse_v1 = NEOVERSE("", "4", "0");
 static const struct recipe neoverse_n2 = NEOVERSE("", "1", "3");
@@ -116,7 +120,7 @@ static const struct recipe neoverse_n2 = NEOVERSE("", "1", "3");
 static const struct recipe early_neoverse_n2 = NEOVERSE(" - " CYCLES, "1", "3");
 /* Of unknown width: every slot either stalls, or takes an operation. */
 static const struct recipe other_arm = {
-    ARM_OPS "," ARM_STALLS, STALLED " + " ISSUED, {RETIRED, ISSUED " - " RETIRED, FRONT, BACK}};
+    {ARM_EVENTS}, STALLED " + " ISSUED, {RETIRED, UNRETIRED, FRONT, BACK}};
 
 struct choice {
     const struct recipe *recipe; /* or NULL */
@@ -200,6 +204,28 @@ static void add_level_2(struct topdown *topdown, struct choice choice)
         add_share(topdown, choice, halves[i][0], halves[i][1]);
 }
 
+static void write_events(const struct counted *events, const char *first_comma, FILE *out)
+{
+    for (const struct counted *event = events; event->name; event++)
+        fprintf(out, "%scpu/config=%#" PRIx64 ",name=%s/", event == events ? first_comma : ",",
+                event->select, event->name);
+}
+
+/* A weak group: they run together where there are counters enough. `cycles` may be NULL. */
+static char *list_events(const struct recipe *recipe, const char *cycles, unsigned level)
+{
+    struct text text;
+    FILE *out = text_open(&text);
+    fputc('{', out);
+    if (cycles)
+        fprintf(out, "cpu/%s,name=" CYCLES "/,", cycles);
+    write_events(recipe->events, "", out);
+    if (level == 2)
+        write_events(level_2, ",", out);
+    fputs("}:W", out);
+    return text_close(&text);
+}
+
 bool topdown_find(struct topdown *topdown, const struct abi_cpu *cpu, unsigned level,
                   bool by_kernel, struct error *err)
 {
@@ -220,10 +246,9 @@ bool topdown_find(struct topdown *topdown, const struct abi_cpu *cpu, unsigned l
 
     /* The emulated core has one slot in each cycle of its estimated cost. */
     const bool emulated = cpu->pmu.source == ABI_SOURCE_EMULATED && !arm_knows(cpu);
-    const char *cycles = emulated ? EVENT(EVENT_COST, CYCLES) "," : EVENT("cycles", CYCLES) ",";
+    const char *cycles = emulated ? EVENT_COST : "cycles";
     topdown->level = level ? level : deep ? 2 : 1;
-    topdown->events = xasprintf("{%s%s%s}:W", choice.width ? cycles : "", choice.recipe->events,
-                                topdown->level == 2 ? "," LEVEL_2 : "");
+    topdown->events = list_events(choice.recipe, choice.width ? cycles : NULL, topdown->level);
     choice.width = emulated ? 1 : choice.width;
     add_level_1(topdown, choice);
     if (topdown->level == 2)
