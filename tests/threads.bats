@@ -58,6 +58,11 @@ outlived main, ETIMEDOUT
     same "$output" "time went on, and the sleeper was pinned while it slept"
 }
 
+@test "many threads' stacks leave a program memory" {
+    run -0 --separate-stderr baremeter exec --memory 256M "$(program threads.c)" many
+    same "$output" "there is room"
+}
+
 @test "starting and joining a thread counts under 20,000 instructions" {
     threads=$(program threads.c)
     echo "stat -x, -e instructions $threads none; stat -x, -e instructions $threads one" >list.jobs

@@ -20,6 +20,7 @@ uint64_t memory_for_tasks(void)
 bool mappings_create(struct space *space)
 {
     const uint64_t frame = memory_take(LIST_BYTES, PAGE_BYTES);
+    space->first_room = memory_for_tasks();
     space->mappings = frame ? physical(frame) : NULL;
     return frame && space_create(space);
 }
@@ -136,7 +137,13 @@ static uint64_t room_for(const struct space *space, const struct abi_mapping *ma
                                                                : memory_free_bytes();
 }
 
-/* The entry for a file's page, which is 0 beyond its end. False if memory is out. */
+/* Another CPU may use the page as soon as it sees the entry. */
+static void publish(uint64_t *entry, uint64_t frame, unsigned rights)
+{
+    __atomic_store_n(entry, entry_for_page(frame, rights, 0), __ATOMIC_RELEASE);
+}
+
+/* Sets the entry for a file's page, unless that is beyond its end. False if memory is out. */
 static bool file_page(const struct space *space, const struct abi_mapping *mapping,
                       uint64_t address, uint64_t *entry)
 {
@@ -156,7 +163,7 @@ static bool file_page(const struct space *space, const struct abi_mapping *mappi
         space_copy(NULL, (uint64_t)physical(frame), space->files, from, size);
     if (rights & MAP_EXECUTE)
         arch_code_written(physical(frame), PAGE_BYTES);
-    *entry = entry_for_page(frame, rights | (borrows ? MAP_BORROWED : 0), 0);
+    publish(entry, frame, rights | (borrows ? MAP_BORROWED : 0));
     return true;
 }
 
@@ -180,9 +187,17 @@ static bool fill(const struct space *space, const struct abi_mapping *mapping, u
         const uint64_t frame = space_new_page(space);
         if (!frame)
             return false;
-        *entry = entry_for_page(frame, rights, 0);
+        publish(entry, frame, rights);
     }
     return true;
+}
+
+/* Hundreds of threads must not spend all memory on stacks that they will never touch. */
+static bool can_wait(const struct space *space, const struct abi_mapping *mapping, uint64_t room)
+{
+    return mapping->flags & ABI_MAPPING_SPARSE && space->files && !space->privileged &&
+           (mapping->end - mapping->start > room / SPARSE_SHARE ||
+            (mapping->flags & ABI_MAPPING_STACK && room < space->first_room / 2));
 }
 
 static bool overlaps_any(const struct space *space, const struct abi_mapping *mapping)
@@ -194,9 +209,7 @@ static bool overlaps_any(const struct space *space, const struct abi_mapping *ma
 bool mapping_update(struct space *space, const struct abi_mapping *mapping)
 {
     const uint64_t start = mapping->start, end = mapping->end, room = room_for(space, mapping);
-    const bool lazy =
-        !mapping->protection || (mapping->flags & ABI_MAPPING_SPARSE && space->files &&
-                                 !space->privileged && end - start > room / SPARSE_SHARE);
+    const bool lazy = !mapping->protection || can_wait(space, mapping, room);
     if (!lazy && !mapping->node && end - start > room && !space_peek(space, start, 0))
         return false;
     const bool has_pages = overlaps_any(space, mapping);

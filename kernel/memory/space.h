@@ -16,6 +16,7 @@ struct space {
     const struct space *files; /* where the mapped nodes lie; NULL for the monitor's own */
     struct abi_mapping *mappings;
     size_t count;
+    uint64_t first_room; /* the memory that was free for it at its start */
 };
 
 extern struct space kernel_space;

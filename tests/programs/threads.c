@@ -276,6 +276,17 @@ static void one(void)
     pthread_join(threads[0], NULL);
 }
 
+/* Their stacks alone would be 400 MiB. */
+static void many(void)
+{
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < 50; i++)
+        if (pthread_create(&threads[i], NULL, sleep_for_ever, NULL))
+            return;
+    if (mmap(NULL, 90 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+        puts("there is room");
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -283,7 +294,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } ways[] = {{"fill", fill},       {"exceed", exceed}, {"move", move},   {"unmap", unmap},
                 {"hang", hang},       {"leave", leave},   {"share", share}, {"time", own_time},
-                {"pin", pin_sleeper}, {"none", none},     {"one", one}};
+                {"pin", pin_sleeper}, {"none", none},     {"one", one},     {"many", many}};
     for (size_t i = 0; argc == 2 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
             ways[i].run();
