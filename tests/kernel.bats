@@ -56,6 +56,13 @@ load helpers
     done
 }
 
+@test "a forged signal frame costs the task at most, and gives it no privilege" {
+    for part in vectors address ring; do echo "exec $(program forged_frame.c) $part"; done >list.jobs
+    run -1 --separate-stderr baremeter run list.jobs
+    same "$output" back
+    same "$(records exit '"\(.how) \(.code)"' | paste -sd,)" "exited 0,signalled 11,faulted 11"
+}
+
 @test "AVX registers and the rounding mode survive samples and the monitor's turns" {
     run -0 --separate-stderr baremeter record -c 5000 --endpoint 16 "$(program vectors.c)"
     same "$output" "3000000 6000000 9000000 12000000, rounding kept"
