@@ -16,7 +16,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp "$build"/benchmarks/{gaps,regions} "$build/conformance/loop" "$build/x86_64/examples/compress" \
     "$(x86_64-linux-gnu-gcc -print-file-name=libc.a)" .
-MILLIONS=1000 PERIOD=20011 EXAMPLE_PERIOD=40000
+MILLIONS=400 PERIOD=20011 EXAMPLE_PERIOD=40000
 declare -p MILLIONS PERIOD EXAMPLE_PERIOD | cut -d' ' -f3 >settings
 
 ours() {
@@ -29,13 +29,14 @@ sample() {
     local key=$1 gaps
     gaps=$(ours record -c $PERIOD "${@:2}" ./gaps $MILLIONS)
     echo "$key ${gaps% *}"
-    echo "$key-all $((${gaps#* } / $(logged sampled .taken)))"
+    echo "$key-all $((${gaps#* } / $(logged sampled .taken | jq -s add)))"
 }
 
 under_baremeter() {
     sample plain -e instructions:u
     sample stacks -e instructions:u -g
     sample kernel -e instructions
+    sample several -e instructions:u,cycles:u
     ours exec ./regions baremeter | awk '{ print "empty", $1; print "region-spread", $2 }'
     ours stat -r 50 -e instructions ./loop
     echo "program-spread $(logged result '.values[] | select(.name == "instructions").runs | max - min')"
@@ -74,11 +75,12 @@ show() {
                 b ? sprintf("%.1f", p / b) : "-" }' theirs mine
     done <<'END'
 plain Instructions per sample of ring 3
-plain-all . . . with draining, encoding and output
+plain-all . . . with all else that runs meanwhile
 stacks The same with -g
-stacks-all . . . with draining, encoding and output
+stacks-all . . . with all else that runs meanwhile
 kernel Instructions per sample of both rings
-kernel-all . . . with draining, encoding and output
+kernel-all . . . with all else that runs meanwhile
+several-all Instructions per sample of two events, in all
 msrs PMU MSR accesses per sample of ring 3
 rdpmcs RDPMCs per sample
 empty Instructions in an empty region

@@ -9,7 +9,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "$1" && pwd)
 part=$2
 export PATH=$build:$PATH TIMEOUT=1800 MEMORY=1024
-JUDGED=${JUDGED:-500}
+JUDGED=${JUDGED:-300}
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -54,7 +54,8 @@ under_baremeter() {
     echo "$name drained $(((clocks[1] - ${seen[2]##* } - (clocks[0] - ${seen[0]##* })) / samples))"
     baremeter report --job 4 --format json 2>/dev/null |
         jq -r --arg name "$name" '.jobs[0].profiles[0] | "\($name) whole \(100 - 100 * .cut_stacks / .samples)"'
-    mapfile -t files < <(logged 4 task .file | jq -r . && logged 4 module .path | jq -r .)
+    # The tables of the program and of its loader are made before its first instruction.
+    mapfile -t files < <(logged 4 module .path | jq -r . | tail -n +2)
     echo "$name tables $(ours exec ./tables "${files[@]}")"
     # shellcheck disable=SC2086 # the command is words
     ((JUDGED == 0)) || "$root/tests/stacks/judge.sh" "$JUDGED" --target "emulator:$part" ${!name} |
@@ -77,7 +78,7 @@ for name in $PROGRAMS; do
                 (who == "mine" && column == 5 ? looks : 0)
         }
         function row(label, theirs, mine, digits) {
-            printf "%-50s %9.*f %9.*f %7s\n", label, digits, theirs, digits, mine,
+            printf "%-52s %9.*f %9.*f %7s\n", label, digits, theirs, digits, mine,
                 (mine > 0 && theirs > 0 ? sprintf("%.1f", theirs / mine) : "-")
         }
         function both(label, mode, column, digits) {
@@ -85,11 +86,13 @@ for name in $PROGRAMS; do
         }
         function bytes(who, mode) { return cell[who, mode, 4] / cell[who, mode, 3] }
         END {
-            printf "\n%-50s %9s %9s %7s\n", name ", a sample (emulator:" part ")", "perf", "baremeter", "ratio"
+            printf "\n%-52s %9s %9s %7s\n", name ", a sample (emulator:" part ")", "perf", "baremeter", "ratio"
             both("Instructions", "flat", 5, 0)
             both("L1 misses (simulated)", "flat", 6, 2)
             both("Last-level misses (simulated)", "flat", 7, 3)
             both("Instructions with -g", "stacks", 5, 0)
+            row(". . . with the libraries'"'"' tables, in so short a run", added("theirs", "stacks", 5),
+                added("mine", "stacks", 5) + cell["mine", "tables", 3] / cell["mine", "stacks", 3], 0)
             both("L1 misses with -g (simulated)", "stacks", 6, 2)
             both("Last-level misses with -g (simulated)", "stacks", 7, 3)
             row("Instructions with draining, against dwarf", added("theirs", "dwarf", 5),

@@ -23,6 +23,7 @@ sample() {
 sample plain -e instructions:u
 sample stacks -e instructions:u -g
 sample kernel -e instructions
+sample several -e instructions:u,cycles:u
 
 ./regions perf | awk '{ print "empty", $1; print "region-spread", $2 }'
 for _ in $(seq 50); do perf stat -x, -e instructions ./loop 2>&1; done |

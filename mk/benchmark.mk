@@ -28,6 +28,8 @@ benchmark-loop: ## measure the interrupt, regions and start-up beside perf, on e
 	@$(MAKE) -s products emulator $(BUILD)/conformance/loop $(OUT)/examples/compress \
 		$(BUILD)/benchmarks/gaps $(BUILD)/benchmarks/regions
 	@benchmarks/against_perf.sh $(BUILD) $(PARTS)
+	@$(MAKE) -s ARCH=aarch64 all
+	@benchmarks/arm_samples.sh $(BUILD)
 
 .PHONY: benchmark-scale
 benchmark-scale: ## measure time and memory as inputs grow tenfold

@@ -137,6 +137,11 @@ known_totals() {
     (($(grep -a '"type":"samples"' baremeter.log | wc -c) < 16 * $(profile .samples)))
 }
 
+@test "a task's own endpoint with stacks keeps its layout, and follows frame pointers" {
+    run -0 --separate-stderr baremeter exec "$(program own_stacks.c -O0)"
+    same "$output" "1584 bytes; 50 samples in inner, called from outer and main"
+}
+
 @test "callers that lie above a false frame pointer are found" {
     baremeter record -g -e instructions:u -c 10000 "$(program stale_frame.S)"
     same "$(stacks 'worker$')" 'stale_frame;main;boss;worker'

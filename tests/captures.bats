@@ -149,3 +149,13 @@ tally() {
     same "$(samples format-1.log)" "2998667319 1104"
     same "$(samples format-2.log)" "973556024 10554"
 }
+
+@test "so does a saved log of format 3, with two events, stacks and a long name" {
+    cp "$ROOT/tests/data/logs/format-3.log" baremeter.log
+    same "$(baremeter report --format barrelfish --event cycles:u | cksum)" "1337902976 5054"
+    same "$(baremeter report --format json | jq -r '.jobs[0].profiles[] | "\(.samples)/\(.cut_stacks)"' | xargs)" \
+        "200/0 2/0"
+    # Its functions have names only as long as builtin:spin stays the same.
+    same "$(baremeter report --format folded --event cycles:u | awk -F';' '{ print $1, NF }' | sort -u)" \
+        "a-long-task-name 3"
+}

@@ -147,6 +147,19 @@ instructions() {
     none_lost
 }
 
+@test "Ctrl-C is heard by a task that has gone to sleep, and its samples are kept" {
+    env --default-signal=INT baremeter record -c 5000 /bin/busybox sleep 1000000 2>errors 3>&- &
+    until grep -qs '"progress"' baremeter.log; do
+        kill -0 $!
+        sleep 0.05
+    done
+    kill -INT $!
+    wait $!
+    same "$(records exit .how)" stopped
+    (($(profile .samples) >= $(records progress .samples | head -n 1)))
+    none_lost
+}
+
 @test "threads go by their whole names, also when they share a CPU or change their names" {
     echo "record -c 10000 --name a-task-with-a-long-name $(program named_threads.c)
           record -c 10000 --task worker-number-2 $(program named_threads.c)

@@ -4,4 +4,4 @@ PERIOD=20011
 PROGRAMS='sqlite3 python3 xz'
 sqlite3='/usr/bin/sqlite3 -init work.sql :memory: .quit'
 python3='/usr/bin/python3 -S work.py'
-xz='/usr/bin/xz -c -3 -T1 input'
+xz='/usr/bin/xz -kf -3 -T1 input'

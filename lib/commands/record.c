@@ -36,7 +36,7 @@ static bool check(const struct job *job, struct error *err)
     if (job_has(job, &record_options.call_graph) && is_unwinder(job->operands[0]))
         return fail(err, "-g always unwinds whole stacks: leave out '%s', or run ./%s",
                     job->operands[0], job->operands[0]);
-    return true;
+    return job_branch_flags(job, 0, &(uint32_t){0}, err);
 }
 
 static const struct command record = {

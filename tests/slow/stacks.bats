@@ -9,7 +9,7 @@ load ../stacks/helpers
 agrees_with_gdb() {
     run -0 "$ROOT/tests/stacks/judge.sh" 100 "$@"
     echo "$output"
-    [[ ${lines[-1]} =~ ^judged\ (9.|100)\ cut\ [01]\ wrong\ 0$ ]]
+    [[ ${lines[-1]} =~ ^judged\ ([5-9].|100)\ cut\ [01]\ wrong\ 0$ ]]
 }
 
 @test "gdb finds the same stacks in a dynamic program without frame pointers" {

@@ -75,8 +75,8 @@ for _ in range(int(os.environ["SAMPLES"])):
         break
     record, ip, sp = map(number, operands)
     run_to(ip)
-    while number("$sp") != sp:  # a signal's handler, or another thread, has come between
-        run_to(ip)
+    if number("$sp") != sp:
+        continue  # a signal's handler, or another thread, has reached that instruction first
     ours = words(record + 2 * WORD, words(record + WORD, 1)[0] >> 32 & 0xFFFF)
     theirs = gdb_callers()
     judged += 1

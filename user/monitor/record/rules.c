@@ -252,9 +252,16 @@ static struct cfi_cursor take_block(struct cfi_cursor *program)
     return cfi_take(program, cfi_leb128(program, false));
 }
 
+/* Nearly all are one byte. */
+static uint64_t take_operand(struct cfi_cursor *program, bool is_signed)
+{
+    return program->at < program->end && *program->at < 0x40 ? *program->at++
+                                                             : cfi_leb128(program, is_signed);
+}
+
 static uint64_t take_factored(const struct run *run, struct cfi_cursor *program, bool is_signed)
 {
-    return cfi_leb128(program, is_signed) * (uint64_t)run->reader->common.data_unit;
+    return take_operand(program, is_signed) * (uint64_t)run->reader->common.data_unit;
 }
 
 /* The operations whose first operand is a register. */
@@ -289,7 +296,7 @@ static bool obey_for(struct run *run, uint8_t op, uint64_t number, struct cfi_cu
     case DEF_CFA:
     case DEF_CFA_SF:
         run->state.offset =
-            op == DEF_CFA ? cfi_leb128(program, false) : take_factored(run, program, true);
+            op == DEF_CFA ? take_operand(program, false) : take_factored(run, program, true);
         /* fall through */
     case DEF_CFA_REGISTER:
         run->state.form = DIRECT;
@@ -335,7 +342,7 @@ static bool obey(struct run *run, struct cfi_cursor *program)
     case DEF_CFA_OFFSET:
     case DEF_CFA_OFFSET_SF:
         run->state.offset =
-            op == DEF_CFA_OFFSET ? cfi_leb128(program, false) : take_factored(run, program, true);
+            op == DEF_CFA_OFFSET ? take_operand(program, false) : take_factored(run, program, true);
         return true;
     case DEF_CFA_EXPRESSION:
         define_by_expression(&run->state, take_block(program));
@@ -348,7 +355,8 @@ static bool obey(struct run *run, struct cfi_cursor *program)
     }
 }
 
-static bool follow(struct run *run, struct cfi_cursor program)
+/* Flattened, since it runs for every function of every library as that is loaded. */
+static __attribute__((noinline, flatten)) bool follow(struct run *run, struct cfi_cursor program)
 {
     while (program.at < program.end)
         if (!obey(run, &program) || program.spent)

@@ -1,6 +1,5 @@
 #include "user/monitor/record/sampler.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,11 +9,7 @@
 #include "user/monitor/record/batch.h"
 #include "user/monitor/record/details.h"
 #include "user/monitor/record/tables.h"
-
-struct task_total {
-    char *name;
-    uint64_t samples;
-};
+#include "user/monitor/record/totals.h"
 
 struct sampler {
     struct sampler *next; /* of those that are open */
@@ -23,7 +18,6 @@ struct sampler {
     struct sample_batch *batch; /* once there is a sample to log */
     struct task *task;          /* while it samples one */
     bool begun;
-    uint32_t index;                      /* among the samplers of the log */
     const struct sampler_config *second; /* another consumer, or NULL */
     uint64_t count_before;               /* of a timer that the job had started */
 
@@ -32,13 +26,10 @@ struct sampler {
     size_t described;
 
     uint64_t stop_at; /* a number of samples, or 0 */
-    uint64_t overflows, taken, filtered, total, early_drains;
-    struct task_total *tasks;
-    size_t task_count, current;
+    struct totals totals;
 };
 
 static struct sampler *samplers;
-static uint32_t logging; /* samplers that are between their `sampling` and `sampled` records */
 
 struct sampler *sampler_new(const struct sampler_config *config, struct error *err)
 {
@@ -69,7 +60,7 @@ struct sampler *sampler_of_log(void)
 
 void sampler_limit(struct sampler *sampler, uint64_t samples)
 {
-    sampler->stop_at = samples ? sampler->taken + samples : 0;
+    sampler->stop_at = samples ? sampler->totals.taken + samples : 0;
 }
 
 uint64_t sampler_lost(const struct sampler *sampler)
@@ -82,8 +73,8 @@ uint64_t sampler_gathered(const struct sampler *sampler)
     struct abi_count count;
     if (!sampler->task || !backend->counter_read(sampler->config.counter.slot, ABI_ALL_CPUS, &count,
                                                  &(struct error){""}))
-        return sampler->taken;
-    return sampler->overflows + count.overflows - sampler_lost(sampler);
+        return sampler->totals.taken;
+    return sampler->totals.overflows + count.overflows - sampler_lost(sampler);
 }
 
 /* A thread has only the start of a long name that it got from its task. */
@@ -119,23 +110,24 @@ static void take(void *context, struct sample_run run)
     struct sampler *const sampler = context;
     const struct task *const task = sampler->task;
     /* The recording ends with the last sample that is wanted, though the task may stop later. */
-    if (sampler->stop_at && run.count > sampler->stop_at - sampler->taken) {
-        sampler->overflows -= run.count - (sampler->stop_at - sampler->taken);
-        run.count = sampler->stop_at - sampler->taken;
+    if (sampler->stop_at && run.count > sampler->stop_at - sampler->totals.taken) {
+        sampler->totals.overflows -= run.count - (sampler->stop_at - sampler->totals.taken);
+        run.count = sampler->stop_at - sampler->totals.taken;
     }
-    sampler->taken += run.count;
-    sampler->tasks[sampler->current].samples += run.count;
+    sampler->totals.taken += run.count;
+    sampler->totals.current->samples += run.count;
     show(sampler->second, run);
     if (!passes(sampler->config.filter, run.thread, task)) {
-        sampler->filtered += run.count;
+        sampler->totals.filtered += run.count;
         return;
     }
     show(&sampler->config, run);
     if (sampler->config.unlogged)
         return;
     if (!sampler->batch)
-        sampler->batch = sample_batch_new(
-            sampler->index, details_new(&sampler->config.counter, &monitor.cpus[task->spawn.cpu]));
+        sampler->batch =
+            sample_batch_new(sampler->totals.index,
+                             details_new(&sampler->config.counter, &monitor.cpus[task->spawn.cpu]));
     sample_batch_add(sampler->batch, task, run,
                      is_named(run.thread, task->name) ? task->name : run.thread->name);
     monitor.samples += run.count;
@@ -167,7 +159,7 @@ void sampler_attend(struct sampler *sampler)
     if (!task || task->run.state >= ABI_EXITED)
         return;
     if (stream_is_full(&sampler->stream)) {
-        sampler->early_drains++;
+        sampler->totals.early_drains++;
         drain(sampler);
         /* Small rings would make a line of every few samples. */
         if (!sampler->config.records || sampler->config.beside_job)
@@ -186,7 +178,7 @@ void sampler_attend(struct sampler *sampler)
 static void describe_modules(struct sampler *sampler)
 {
     const struct task *const task = sampler->task;
-    if (!sampler->config.stacks || sampler->index || !backend->unwind_table)
+    if (!sampler->config.stacks || sampler->totals.index || !backend->unwind_table)
         return;
     if (sampler->described_task != task->id)
         sampler->described = 0;
@@ -234,41 +226,15 @@ bool sampler_share(struct sampler *sampler, const struct sampler_config *second)
     return same;
 }
 
-static void log_sampling(struct sampler *sampler)
-{
-    const struct sampler_config *config = &sampler->config;
-    const bool timer = config->counter.slot == ABI_SLOT_TIMER;
-    sampler->index = logging++;
-    json_t *const fields = json_pack(
-        "{so* so sI ss ss sb sb si so*}", "index", sample_index(sampler->index), "event",
-        log_string(config->event), "period", (json_int_t)config->counter.period, "unit",
-        timer ? "ns" : "events", "source", config->source, "jitter",
-        !(config->counter.flags & ABI_COUNT_NO_JITTER), "stacks", config->stacks, "endpoint",
-        (int)stream_samples(&sampler->stream), "filter", log_string(config->filter));
-    details_describe(&config->counter, fields);
-    log_record(&monitor.log, "sampling", fields);
-    monitor_say("Sampling %s every %" PRIu64 " %s (source: %s)", config->event,
-                config->counter.period, timer ? "ns" : "events", config->source);
-}
-
-static size_t find_total(struct sampler *sampler, const char *name)
-{
-    for (size_t i = 0; i < sampler->task_count; i++)
-        if (!strcmp(sampler->tasks[i].name, name))
-            return i;
-    APPEND(sampler->tasks, sampler->task_count) = (struct task_total){xstrdup(name), 0};
-    return sampler->task_count - 1;
-}
-
 bool sampler_start(struct sampler *sampler, struct task *task, struct error *err)
 {
     if (!sampler_counter_start(&sampler->config, task, &sampler->count_before, err))
         return false;
     if (!sampler->begun && !sampler->config.unlogged)
-        log_sampling(sampler);
+        totals_log_start(&sampler->totals, &sampler->config, &sampler->stream);
     sampler->begun = true;
     sampler->task = task;
-    sampler->current = find_total(sampler, task->name);
+    totals_meet(&sampler->totals, task->name);
     set_wake(sampler);
     describe_modules(sampler);
     return true;
@@ -281,55 +247,21 @@ void sampler_stop(struct sampler *sampler)
     stream_drain(&sampler->stream, take, sampler);
     sampler_flush(sampler);
     const struct abi_count count = sampler_counter_stop(&sampler->config, sampler->task);
-    sampler->total += count.value - sampler->count_before;
-    sampler->overflows += count.overflows;
+    sampler->totals.total += count.value - sampler->count_before;
+    sampler->totals.overflows += count.overflows;
     sampler->task = NULL;
-}
-
-static void log_totals(const struct sampler *sampler)
-{
-    const uint64_t lost = sampler_lost(sampler), outstanding = sampler->stream.most_outstanding;
-    json_t *tasks = json_array();
-    for (size_t i = 0; i < sampler->task_count; i++)
-        json_array_append_new(tasks, json_pack("{sosI}", "name", log_string(sampler->tasks[i].name),
-                                               "samples", (json_int_t)sampler->tasks[i].samples));
-    log_record(&monitor.log, "sampled",
-               json_pack("{so* sI sI sI sI sI sI sI so}", "index", sample_index(sampler->index),
-                         "overflows", (json_int_t)sampler->overflows, "taken",
-                         (json_int_t)sampler->taken, "lost", (json_int_t)lost, "filtered",
-                         (json_int_t)sampler->filtered, "outstanding", (json_int_t)outstanding,
-                         "early_drains", (json_int_t)sampler->early_drains, "total",
-                         (json_int_t)sampler->total, "tasks", tasks));
-
-    monitor_say("%" PRIu64 " overflows: %" PRIu64 " samples taken, %" PRIu64
-                " lost; at most %" PRIu64 " of %u records outstanding",
-                sampler->overflows, sampler->taken, lost, outstanding,
-                stream_samples(&sampler->stream));
-    for (size_t i = 0; i < sampler->task_count; i++)
-        monitor_say("%10" PRIu64 " of task %s", sampler->tasks[i].samples, sampler->tasks[i].name);
-    if (sampler->filtered && sampler->filtered == sampler->taken)
-        monitor_note("warning", "no sample is of a task named '%s'", sampler->config.filter);
-    if (sampler->early_drains && !sampler->config.records)
-        monitor_note("info",
-                     "samples of %s filled their memory and were drained in mid-run (%" PRIu64
-                     " times), which disturbs the caches: raise -c or --memory",
-                     sampler->config.event, sampler->early_drains);
 }
 
 void sampler_close(struct sampler *sampler)
 {
-    if (sampler->begun && !sampler->config.unlogged) {
-        log_totals(sampler);
-        logging--;
-    }
+    if (sampler->begun && !sampler->config.unlogged)
+        totals_log_end(&sampler->totals, &sampler->config, &sampler->stream);
     stream_close(&sampler->stream);
     struct sampler **link = &samplers;
     while (*link != sampler)
         link = &(*link)->next;
     *link = sampler->next;
-    for (size_t i = 0; i < sampler->task_count; i++)
-        free(sampler->tasks[i].name);
-    free(sampler->tasks);
+    totals_free(&sampler->totals);
     sample_batch_free(sampler->batch);
     free((void *)sampler->config.event);
     free((void *)sampler->config.filter);
