@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # large_report.sh BUILD: the CPU time and memory of a report of ten million samples with stacks,
-# beside perf's report of the same samples. It needs 3 GiB of disk for perf.data.
+# beside perf's report of the same samples. It needs 4 GiB of disk for perf.data.
 set -euo pipefail
 
 build=$(realpath "$1")
@@ -18,10 +18,14 @@ END
     -o once.log /usr/bin/python3 work.py >/dev/null 2>errors || { cat errors >&2 && false; }
 "$build/benchmarks/repeat_samples" 10 <once.log >large.log
 
-# measure LABEL OUTPUT COMMAND...
+# measure LABEL OUTPUT COMMAND...: it stops the command after LIMIT seconds.
 measure() {
-    command time -o cost -f '%U %S %M' "${@:3}" >"$2" 2>errors || { cat errors >&2 && false; }
-    awk -v label="$1" '{ printf "%-36s %8.1f %8.0f\n", label, $1 + $2, $3 / 1024 }' cost
+    local status=0
+    command time -q -o cost -f '%U %S %M' timeout -s KILL --foreground "${LIMIT:-120}" "${@:3}" \
+        >"$2" 2>errors || status=$?
+    ((status == 0 || status == 137)) || { cat errors >&2 && false; }
+    awk -v label="$1" -v status=$status \
+        '{ printf "%-36s %8.1f %8.0f%s\n", label, $1 + $2, $3 / 1024, status ? "  stopped" : "" }' cost
 }
 
 printf '%-36s %8s %8s\n' command "CPU s" MiB
@@ -29,8 +33,9 @@ measure "baremeter report" table "$build/baremeter" report large.log
 for format in html perf-data; do
     measure "baremeter report --format $format" "$format" "$build/baremeter" report -f "$format" large.log
 done
-measure "perf report --stdio -g none" theirs perf report --stdio -g none -i perf-data
-grep -h ' samples of \|^# Samples' table theirs
+measure "perf report, without totals" theirs perf report --stdio -g none --no-children -i perf-data
+measure "perf report" /dev/null perf report --stdio -g none -i perf-data
+grep -h ' samples of .* one every\|^# Samples' table theirs
 "$build/baremeter" report -f folded once.log 2>/dev/null |
     awk -F';' '{ n = $NF; sub(/.* /, "", n); all += n; frames += n * (NF - 1) }
         END { printf "%d distinct stacks of functions, %.0f deep on average\n", NR, frames / all }'

@@ -189,10 +189,12 @@ END
     same "$(baremeter report --format gbench | jq -r '.benchmarks[] | select(.aggregate_name) |
         "\(.name) \(.real_time | round) \(.instructions)"' | head -2)" "good/ten_median 10 10
 sweep/1_median 4 4"
-    holds "$(baremeter report)" "chart of instructions"
+    holds "$(baremeter report)" "chart of cost"
     run -0 baremeter report --format html
     same "$(grep -o '<circle.*<title>[0-9]*: [0-9]*' <<<"$output" | sed 's/.*>//' | xargs)" \
-        "1: 4 7: 22 10: 31 100: 301"
+        "$(records result 'select(.parameter) |
+            "\(.parameter): \(.values[] | select(.name == "cost").value | floor)"' | sort -n | xargs)"
+    holds "$output" "<title>10: 31"
 }
 
 @test "bench: Clang keeps and hides bit-fields, in C and C++, at no cost" {

@@ -270,6 +270,9 @@ END
         all([.grows.self, 6e6], [.goes.self, -2e6], [.stays.self, 0], [.main.total, 4e6];
             (.[0].change - .[1] | fabs) < 3 * .[0].error and .[0].error < 3e5)'
     holds "$(baremeter compare before before)" "No function changed"
+    baremeter record -o part -e instructions:u -c 10000 -n 50 ./renamed
+    run -1 baremeter compare --fail-above 1% part part
+    holds "$output" "was stopped early"
 
     baremeter compare -f svg before after >change.svg
     colours() {
@@ -289,4 +292,15 @@ END
     holds "$(baremeter report -f html old amd)" "<td>good/long</td>"
     run -2 baremeter report -f pprof old new
     holds "$output" "side by side in text, html or json"
+}
+
+@test "compare: every event that stat was asked for is gated, and the others are named" {
+    baremeter stat -o one -e instructions:u,cost:u,L1-dcache-loads:u "$(program call_tree.c)" 10
+    baremeter stat -o two -e instructions:u,cost:u,L1-dcache-loads:u "$(program call_tree.c)" 20
+    run -1 baremeter compare --fail-above 1% one two
+    [[ $output =~ cost:u[^$'\n']*over\ the\ limit.*L1-dcache-loads:u.*of\ 3\ got\ worse ]]
+    holds "$output" "the arguments of call_tree differ"
+    baremeter stat -o plain "$(program split.c)" 1
+    run -0 baremeter compare --fail-above 0% plain plain
+    [[ $output =~ Compared\ only\ with\ -m:.*branch-misses.*2\ equal ]]
 }

@@ -87,6 +87,10 @@ main::{lambda}::operator() [namesakes.cc:$line]=30, \
     id=$(profile '.modules[0].build_id' "$BATS_FILE_TMPDIR/names.log" --job 5)
     install -D "$BATS_FILE_TMPDIR/debug.kept" "server/buildid/$id/debuginfo"
     holds "$(DEBUGINFOD_URLS=file://$PWD/server leaders 5)" "turn=25"
+    rm -r empty
+    mv "$BATS_FILE_TMPDIR/linked" "server/buildid/$id/executable"
+    holds "$(DEBUGINFOD_URLS=file://$PWD/server leaders 5)" "turn=25"
+    mv "server/buildid/$id/executable" "$BATS_FILE_TMPDIR/linked"
 
     install -D "$BATS_FILE_TMPDIR/packed" "$BATS_FILE_TMPDIR/linked.debug" # another program's
     holds "$(show 5 2>&1)" "linked is stripped"
@@ -150,4 +154,11 @@ END
     [[ $(profile '.functions[0] | "\(.module) \(.name)"') == libz.so.*" adler32_z" ]]
     holds "$(profile '.functions[] | select(.module == "checksum").name')" adler32@plt
     [[ $output =~ libz.so[.0-9]*\ is\ stripped.*:\ install\ zlib ]]
+}
+
+@test "a compiler's copy of a function goes by the function's name" {
+    x86_64-linux-gnu-objcopy --redefine-sym seventy=seventy.constprop.0 "$(program split.c)" copied
+    baremeter record -g -c 10000 ./copied 20
+    holds "$(baremeter report --callers seventy)" "Callers of seventy.constprop.0 in copied"
+    run -2 baremeter report --callers seven
 }

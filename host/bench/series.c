@@ -105,7 +105,8 @@ const json_t *series_charted(const struct series *series)
     const bool emulated = json_object_get(series->points->pdata[0], "emulated");
     for (guint i = 0; i < series->metrics->len; i++)
         if (series->matrix ? has_text(series->metrics->pdata[i], "name", "ns")
-                           : !emulated && has_text(series->metrics->pdata[i], "unit", "GB/s"))
+            : emulated     ? has_text(series->metrics->pdata[i], "name", "cost")
+                           : has_text(series->metrics->pdata[i], "unit", "GB/s"))
             return series->metrics->pdata[i];
     return series->metrics->len ? series->metrics->pdata[0] : NULL;
 }

@@ -23,7 +23,8 @@ guint series_count_plain(const GPtrArray *all, guint first);
 
 /* The point's value of the same name as `metric`, if that was measured; else NULL. */
 const json_t *series_value(const json_t *point, const json_t *metric);
-/* What charts show: a rate or else the first metric, and for a matrix the time. NULL if none. */
+/* What charts show: a rate, the emulator's cost or the first metric; for a matrix the time. NULL if
+ * none. */
 const json_t *series_charted(const struct series *series);
 /* Why a point has no figures, or NULL. */
 const char *series_problem(const json_t *point);

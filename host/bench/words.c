@@ -79,12 +79,16 @@ struct words words_parameter(const json_t *point)
     return words;
 }
 
+static bool is_simulated(const json_t *value)
+{
+    return g_str_equal(report_text(value, "source"), "simulated");
+}
+
 struct words words_metric(const json_t *value)
 {
     struct words words = {""};
-    const bool simulated = g_str_equal(report_text(value, "source"), "simulated");
     add_words(&words, "%s%s", report_text(value, "name"),
-              simulated                             ? " (simulated)"
+              is_simulated(value)                   ? " (simulated)"
               : json_object_get(value, "estimated") ? " (estimated)"
                                                     : "");
     return words;
@@ -93,11 +97,12 @@ struct words words_metric(const json_t *value)
 struct words words_level(const json_t *level)
 {
     const json_t *values = json_object_get(level, "values"), *size = json_array_get(values, 0);
+    const json_t *cost = json_array_get(values, 1);
     const char *name = strrchr(report_text(level, "name"), '/');
     struct words words = {""};
-    add_words(&words, "%s: %s, %.1f cycles", name ? name + 1 : "",
+    add_words(&words, "%s: %s, %.1f cycles%s", name ? name + 1 : "",
               words_amount(log_get_number(size, "value"), report_text(size, "unit")).text,
-              log_get_number(json_array_get(values, 1), "value"));
+              log_get_number(cost, "value"), is_simulated(cost) ? " (simulated)" : "");
     return words;
 }
 

@@ -21,7 +21,7 @@ static bool is_incidental(const struct measure *measure, const json_t *value)
     static const char *const names[] = {"context-switches", "cpu-migrations", "page-faults"};
     const char *name = report_text(value, "name");
     bool swings =
-        g_str_equal(report_text(value, "source"), "simulated") && !g_str_equal(name, "cost");
+        g_str_equal(report_text(value, "source"), "simulated") && !g_str_has_prefix(name, "cost");
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         swings |= g_str_has_prefix(name, names[i]);
     return swings && !measure->named_events && g_str_equal(measure->job->command, "stat");
@@ -104,10 +104,14 @@ static void add_values(struct comparison *comparison, const struct pair *pair, e
     size_t index;
     const json_t *value;
     json_array_foreach (json_object_get(own->result, "values"), index, value) {
-        if (*named
-                ? !value_is_measured(value) || !g_strv_contains(named, report_text(value, "name"))
-                : rank_of(own, value) != lowest)
+        const enum rank rank = rank_of(own, value);
+        const char *name = report_text(value, "name");
+        if (*named ? rank == RANK_UNMEASURED || !g_strv_contains(named, name) : rank != lowest) {
+            if (!*named && rank == RANK_OTHER && is_incidental(own, value) &&
+                !g_ptr_array_find(comparison->left_out, name, NULL))
+                g_ptr_array_add(comparison->left_out, (void *)name);
             continue;
+        }
         const json_t *other = measure_counterpart(pair->side[!side], own, value);
         struct finding finding = {.pair = pair};
         finding.value[side] = value;
@@ -241,6 +245,7 @@ void comparison_make(struct comparison *comparison)
         comparison->measures[side] = measures_new(comparison->log[side]);
     comparison->pairs = pairs_new(comparison->measures[OLD], comparison->measures[NEW]);
     comparison->findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+    comparison->left_out = g_ptr_array_new();
     comparison->shifts = g_ptr_array_new_with_free_func((GDestroyNotify)shifts_free);
     comparison->warnings =
         conditions_warnings(comparison->log[OLD], comparison->log[NEW], comparison->pairs);
@@ -252,6 +257,7 @@ void comparison_make(struct comparison *comparison)
 void comparison_clear(struct comparison *comparison)
 {
     g_ptr_array_unref(comparison->warnings);
+    g_ptr_array_unref(comparison->left_out);
     g_ptr_array_unref(comparison->shifts);
     g_array_unref(comparison->findings);
     g_ptr_array_unref(comparison->pairs);

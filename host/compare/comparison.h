@@ -30,6 +30,7 @@ struct comparison {
     GPtrArray *measures[SIDES], *pairs;
     GArray *findings;
     unsigned compared, changes[CHANGES];
+    GPtrArray *left_out; /* the names of counts that were not chosen, for want of --metric */
     GPtrArray *shifts;   /* struct shifts, for each pair of profiles */
     GPtrArray *warnings; /* sentences */
     enum status status;

@@ -62,6 +62,12 @@ static void check_headers(GPtrArray *warnings, const json_t *old, const json_t *
 static void check_job(GPtrArray *warnings, const struct pair *pair)
 {
     const struct measure *old = pair->side[OLD], *new = pair->side[NEW];
+    if (old && new && old->profile &&
+        (profile_was_stopped(old->profile) || profile_was_stopped(new->profile)))
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("%s was stopped early, so its events are not those of a whole run",
+                            pair->label));
     if (!old || !new || g_str_equal(old->arguments, new->arguments))
         return;
     char *warning = g_strdup_printf("the arguments of %s differ: '%s', then '%s'",

@@ -45,7 +45,9 @@ static bool job_repeats(const struct report_job *job)
 
 static struct measure measure_of_job(const struct report_job *job)
 {
-    struct job *parsed = job_parse_line(job->line, &(struct error){""});
+    /* As a command line, since it may hold options of the boot. */
+    g_auto(GStrv) words = words_split(job->line, &(struct error){""});
+    struct job *parsed = words && *words ? job_parse(words, &(struct error){""}) : NULL;
     const bool has_program = parsed && parsed->command->flags & COMMAND_PROGRAM;
     const struct measure measure = {
         .job = job,
@@ -83,11 +85,17 @@ double events_per_sample(const struct profile *profile)
     return taken > 0 && total > 0 ? total / taken : (double)MAX(profile->period, 1);
 }
 
+bool profile_was_stopped(const struct profile *profile)
+{
+    const json_t *exit = json_object_get(json_array_get(profile->job->tasks, 0), "exit");
+    return g_str_equal(report_text(exit, "how"), "stopped");
+}
+
 /* The counter's own total where the profile is of all of it, or else an estimate. */
 static json_t *result_of(const struct profile *profile)
 {
     const json_t *task = json_array_get(profile->job->tasks, 0);
-    const bool whole = log_get_count(profile->facts, "total") &&
+    const bool whole = !profile_was_stopped(profile) && log_get_count(profile->facts, "total") &&
                        log_get_count(profile->facts, "taken") == profile->samples;
     const double events = whole ? log_get_number(profile->facts, "total")
                                 : (double)profile->samples * events_per_sample(profile);

@@ -25,3 +25,6 @@ bool value_is_measured(const json_t *value);
 
 /* How many events each of a profile's samples stands for. Lost samples are shared out. */
 double events_per_sample(const struct profile *profile);
+
+/* By `record -n` or by the user, before its program ended. */
+bool profile_was_stopped(const struct profile *profile);

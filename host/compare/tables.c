@@ -108,6 +108,15 @@ char *findings_summary(const struct comparison *comparison)
                            changes[CHANGE_WORSE], changes[CHANGE_BETTER], changes[CHANGE_UNKNOWN]);
 }
 
+char *findings_footnote(const struct comparison *comparison)
+{
+    GString *text = g_string_new("");
+    for (guint i = 0; i < comparison->left_out->len; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "Compared only with -m: ",
+                               (const char *)comparison->left_out->pdata[i]);
+    return g_string_free(text, FALSE);
+}
+
 char *finding_sentence(const struct finding *finding)
 {
     const struct words metric = words_metric(finding_value(finding));

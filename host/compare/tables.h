@@ -14,6 +14,9 @@ struct table *findings_table(const struct comparison *comparison);
 /* "2 equal, 1 worse, 0 better, 0 unknown" */
 char *findings_summary(const struct comparison *comparison);
 
+/* The counts that were not compared, or "". */
+char *findings_footnote(const struct comparison *comparison);
+
 /* "instructions: 10.00 to 11.00, +10.00%, worse" */
 char *finding_sentence(const struct finding *finding);
 

@@ -9,13 +9,17 @@
 #include "host/symbols/cache.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
+#define CLIENT          "debuginfod-find"
 
-/* The first line that a program prints, or NULL if it is missing or fails. */
+/* The last line that a program prints, or NULL if it is missing or fails. */
 static char *ask(const char *const *argv)
 {
     g_autofree char *output = NULL, *messages = NULL;
     const struct tool tool = {.argv = argv, .output = &output, .messages = &messages};
-    return tool_run(&tool, &(struct error){""}) ? g_strndup(output, strcspn(output, "\n")) : NULL;
+    if (!tool_run(&tool, &(struct error){""}))
+        return NULL;
+    const char *newline = strrchr(g_strchomp(output), '\n');
+    return g_strdup(newline ? newline + 1 : output);
 }
 
 static struct elf_file *by_build_id(const char *id)
@@ -49,14 +53,19 @@ static struct elf_file *by_link(const struct elf_file *code, const char *path)
     return NULL;
 }
 
-/* Through its client program, since its library would load libcurl for every command. */
-static struct elf_file *by_debuginfod(const char *id)
+static bool has_servers(void)
 {
     const char *servers = g_getenv("DEBUGINFOD_URLS");
-    if (!servers || !*servers || g_str_has_prefix(id, "crc"))
+    return servers && *servers;
+}
+
+/* Through its client program, since its library would load libcurl for every command. */
+struct elf_file *debug_file_download(const char *kind, const char *build_id)
+{
+    if (!has_servers() || build_id[strspn(build_id, "0123456789abcdef")])
         return NULL;
-    g_autofree char *path = ask((const char *[]){"debuginfod-find", "debuginfo", id, NULL});
-    return elf_file_open_same(path, id);
+    g_autofree char *path = ask((const char *[]){CLIENT, kind, build_id, NULL});
+    return elf_file_open_same(path, build_id);
 }
 
 struct elf_file *debug_file_find(const struct elf_file *code, const char *build_id,
@@ -65,7 +74,7 @@ struct elf_file *debug_file_find(const struct elf_file *code, const char *build_
     struct elf_file *file = by_build_id(build_id);
     if (!file)
         file = by_link(code, path);
-    return file ? file : by_debuginfod(build_id);
+    return file ? file : debug_file_download("debuginfo", build_id);
 }
 
 /* Debian names debug packages NAME-dbgsym, but for these few. */
@@ -86,7 +95,7 @@ static char *ask_package_manager(const char *path)
     if (deb)
         return debian_advice(g_strdelimit(deb, ":,", '\0'));
     g_autofree char *rpm = ask((const char *[]){"rpm", "-qf", "--qf", "%{NAME}", path, NULL});
-    return rpm ? g_strdup_printf("install %s-debuginfo", rpm) : NULL;
+    return rpm ? g_strdup_printf("install %s-debuginfo", rpm) : g_strdup("");
 }
 
 char *debug_file_advice(const char *build_id, const char *path)
@@ -94,11 +103,16 @@ char *debug_file_advice(const char *build_id, const char *path)
     g_autofree char *real = path ? realpath(path, NULL) : NULL;
     if (!real || !g_str_has_prefix(real, "/usr/"))
         return NULL;
+    g_autofree char *client = has_servers() ? g_find_program_in_path(CLIENT) : NULL;
+    if (has_servers() && !client)
+        return g_strdup("install " CLIENT ", which asks the servers in DEBUGINFOD_URLS");
     /* Asking takes longer than most reports do. */
     g_autofree char *kept = cache_path("packages", build_id), *folder = g_path_get_dirname(kept);
-    char *advice = NULL;
-    if (!g_file_get_contents(kept, &advice, NULL, NULL) && (advice = ask_package_manager(real)) &&
-        g_mkdir_with_parents(folder, 0700) == 0)
-        g_file_set_contents(kept, advice, -1, NULL);
-    return advice;
+    g_autofree char *advice = NULL;
+    if (!g_file_get_contents(kept, &advice, NULL, NULL)) {
+        advice = ask_package_manager(real);
+        if (g_mkdir_with_parents(folder, 0700) == 0)
+            g_file_set_contents(kept, advice, -1, NULL);
+    }
+    return *advice ? g_steal_pointer(&advice) : NULL;
 }

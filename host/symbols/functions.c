@@ -79,9 +79,18 @@ const struct function *functions_get(GHashTable *functions, struct module *modul
     return function;
 }
 
+/* A compiler's copies of "work" are "work.constprop.0", "work.cold" and so on. */
 static bool is_call_of(const char *whole, const char *name)
 {
-    return g_str_has_prefix(whole, name) && strchr("(", whole[strlen(name)]);
+    static const char *const copies[] = {".constprop", ".isra",     ".part",
+                                         ".cold",      ".lto_priv", ".llvm"};
+    if (!g_str_has_prefix(whole, name))
+        return false;
+    const char *rest = whole + strlen(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(copies); i++)
+        if (g_str_has_prefix(rest, copies[i]))
+            return true;
+    return strchr("(", *rest);
 }
 
 bool function_goes_by(const struct function *function, const char *name)
@@ -89,6 +98,9 @@ bool function_goes_by(const struct function *function, const char *name)
     if (g_str_equal(function->name, name) || is_call_of(function->identity.name, name))
         return true;
     g_autofree char *bare = name_bare(function->identity.name);
+    char *clone = strstr(bare, " [clone ");
+    if (clone)
+        *clone = '\0';
     g_autofree char *scoped = g_strconcat("::", name, NULL);
     return g_str_equal(bare, name) || g_str_has_suffix(bare, scoped);
 }

@@ -72,7 +72,7 @@ static struct elf_file *find_file(const struct module *module)
     struct elf_file *file = elf_file_open_same(cached, module->build_id);
     if (!file && (file = elf_file_open_same(module->path, module->build_id)))
         symbols_remember(module->path, &(struct error){""}); /* an upgrade would replace it */
-    return file;
+    return file || module->kernel ? file : debug_file_download("executable", module->build_id);
 }
 
 static char *why_nameless(const struct module *module)

@@ -100,7 +100,7 @@ viewer() {
             "$(profile '.functions[] | select(.self >= 10) | "\(.self) \(.name)"' \
                 "$BATS_FILE_TMPDIR/$log.log" --no-inline | grep -v ' syscall_' | sort)"
     done
-    holds "$output" "[k] space_populate"
+    holds "$output" "[k] memset"
     holds "$(perf report --header-only)" "source: emulated PMU"
 }
 

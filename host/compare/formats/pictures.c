@@ -72,7 +72,8 @@ static bool write_html(const struct comparison *comparison, const struct compare
     for (guint i = 0; i < comparison->warnings->len; i++)
         page_banner("warning", "warning", comparison->warnings->pdata[i], out);
     table_finish_html(findings_table(comparison), out);
-    markup(out, "<p>%s</p><p class=\"question\">%s</p>\n", summary, source);
+    g_autofree char *left_out = findings_footnote(comparison);
+    markup(out, "<p>%s</p><p class=\"question\">%s\n%s</p>\n", summary, source, left_out);
     for (guint i = 0; i < comparison->shifts->len; i++)
         write_profiles(comparison, comparison->shifts->pdata[i], layout->top, out);
     page_end(out);

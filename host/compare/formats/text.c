@@ -12,6 +12,9 @@ static bool write_text(const struct comparison *comparison, const struct compare
     table_fit(table, layout->width);
     table_finish_text(table, out);
     g_autofree char *summary = findings_summary(comparison);
+    g_autofree char *left_out = findings_footnote(comparison);
+    if (*left_out)
+        fprintf(out, "%s\n", left_out);
     if (comparison->compared)
         fprintf(out, "%s\n", summary);
     for (guint i = 0; i < comparison->shifts->len; i++) {
@@ -51,6 +54,8 @@ static bool write_markdown(const struct comparison *comparison, const struct com
     table_finish_markdown(findings_table(comparison), out);
     write_block("", summary, out);
     g_autofree char *source = comparison_source(comparison);
+    g_autofree char *left_out = findings_footnote(comparison);
+    write_block("", left_out, out);
     write_block("", source, out);
     for (guint i = 0; i < comparison->warnings->len; i++)
         write_block("> **Warning:** ", comparison->warnings->pdata[i], out);
