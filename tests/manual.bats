@@ -38,7 +38,7 @@ offers() {
         for option in $(long_options "$command"); do holds "$all" " $option "; done
     done
     same "$(offers 'baremeter stat -e cycles:u --ta')" --target
-    same "$(offers 'baremeter stat --target s')" serial:
+    same "$(offers 'baremeter stat --target se')" serial:
     same "$(offers 'baremeter stat --target=k')" kvm
     same "$(offers 'baremeter stat --target serial:/dev/')" ""
     same "$(offers 'baremeter record -o ')" ""
