@@ -153,6 +153,17 @@ END
     holds "$(records job .line)" "exec --target cmd:./console /"
 }
 
+@test "Ctrl-C ends a recording whole on a cmd target, whose command does not hear it" {
+    hang=$(ARCH=$HOST program misbehave.c)
+    env --default-signal=INT baremeter record --target "cmd:$MONITOR serve" "$hang" hang 2>errors 3>&- &
+    await errors 'target cmd'
+    sleep 1
+    (($(sed -n 's/^SigBlk:\t/0x/p' "/proc/$(descendant $!)/status") & 2))
+    kill -INT $!
+    wait $!
+    same "$(records exit .how) $(records end .status)" "stopped 0"
+}
+
 @test "a terminal gets a progress bar" {
     script -qec "baremeter exec --target 'cmd:$MONITOR serve' $(ARCH=$HOST program sum_below.c)" screen
     holds "$(<screen)" "sum_below [######"

@@ -32,6 +32,16 @@ static bool usable(const struct boot *boot, struct error *why)
     return words && remote_usable(boot, why);
 }
 
+/* Ctrl-C is ours: the line must last until a recording has ended. The mask outlives exec. */
+static void block_interrupts(void *unused)
+{
+    (void)unused;
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
 /* The command gets a raw terminal, which such tools insist on. Its controlling terminal stays
  * ours, so it can ask for a password there. */
 static bool start(char **words, GPid *pid, int *ours, struct error *err)
@@ -45,8 +55,8 @@ static bool start(char **words, GPid *pid, int *ours, struct error *err)
     fcntl(*ours, F_SETFL, O_NONBLOCK);
 
     g_autoptr(GError) error = NULL;
-    g_spawn_async_with_fds(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-                           NULL, pid, theirs, theirs, -1, &error);
+    g_spawn_async_with_fds(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                           block_interrupts, NULL, pid, theirs, theirs, -1, &error);
     close(theirs);
     if (error)
         close(*ours);
@@ -97,6 +107,7 @@ static bool run(const struct boot *boot, struct capture *capture, struct error *
     int terminal = -1;
     if (!words || !start(words, &pid, &terminal, err))
         return false;
+    capture_set_input(capture, terminal);
     /* Its arguments may hold a password, so messages give only its name. */
     bool ok = remote_run(terminal, words[0], boot, capture, err);
     stop(pid, terminal);
