@@ -7,7 +7,7 @@ import unittest
 from test import support
 
 # The suite's own switches, which it has for WebAssembly.
-support.has_fork_support = support.has_subprocess_support = support.has_socket_support = False
+support.has_fork_support = support.has_subprocess_support = False
 support.use_resources = []
 report = os.fdopen(os.dup(1), "w", buffering=1)
 REFUSED = {"os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen",

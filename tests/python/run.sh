@@ -6,7 +6,7 @@ export LC_ALL=C
 baremeter=$(realpath "$1/baremeter") here=$(realpath "${0%/*}")
 shift
 (($#)) || set -- os posix fileio file stat glob tempfile shutil pathlib genericpath posixpath \
-    fileinput filecmp mmap fcntl resource pwd grp select poll epoll signal time thread threading \
+    fileinput filecmp mmap fcntl resource pwd grp select poll selectors signal time thread threading \
     threadsignals zipimport dbm_dumb
 cd "$(mktemp -d)"
 trap 'rm -r "$PWD"' EXIT
