@@ -26,15 +26,15 @@ command_of() {
         from generate_series(1, 40000); create index i on t(b);
         select count(*) from t x join t y on x.b = y.a') ;;
     python3) command=(python3 -S -c 'print(sum(len(str(i * i)) for i in range(250000)))') ;;
-    xz) command=(xz -3 -T1 -c small) ;;
-    gzip) command=(gzip -c medium) ;;
+    xz) command=(xz -3 -T1 -kf small) ;;
+    gzip) command=(gzip -kf medium) ;;
     jq) command=(jq -n '[range(25000) | {a: (. * 7919 % 1009)}] | group_by(.a) | length') ;;
-    bzip2) command=(bzip2 -c small) ;;
-    zstd) command=(zstd --single-thread --no-asyncio -q -c large) ;;
-    sort) command=(sort --parallel=1 -S 64M large) ;;
+    bzip2) command=(bzip2 -kf small) ;;
+    zstd) command=(zstd --single-thread --no-asyncio -qf large) ;;
+    sort) command=(sort --parallel=1 -S 64M -o sorted large) ;;
     perl) command=(perl -lane '$n{$_}++ for @F; END { print scalar keys %n }' medium) ;;
     mawk) command=(mawk '{ for (i = 1; i <= NF; i++) n[$i]++ } END { print n["a"] }' large) ;;
-    sed) command=(sed 's/[aeiou][a-m]/X/g' small) ;;
+    sed) command=(sed -n 's/[aeiou][a-m]/X/gw changed' small) ;;
     md5sum) command=(md5sum large large large large) ;;
     esac
 }
