@@ -57,7 +57,7 @@ static void chase(struct bench *bench, void **at, size_t count)
 
 BENCH("mem/latency", .what = "How long does a load take, by the size of the working set?",
       .sweep = "4K..1M/2,1M..2M/4,2560K,3M,4M..128M/2,256M", .axis = "bytes",
-      .emulated_sweep = "4K..32M", .flags = BENCH_LEVELS)
+      .emulated_sweep = "1K..32M", .flags = BENCH_LEVELS)
 {
     const size_t bytes = suite_parameter(bench, SUITE_LINE, MOST_BYTES), lines = bytes / SUITE_LINE;
     chase(bench, link_cycle(bench_buffer(bench, bytes, BENCH_PAGE_2M), lines, place_of_line),
