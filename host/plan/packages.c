@@ -9,7 +9,9 @@ char *packages_advice(const char *names)
 {
     g_autofree char *script = product_path("pmu-model/../scripts/need.sh"), *messages = NULL;
     char *advice = NULL;
-    const char *const argv[] = {script, "--show", names, NULL};
+    /* A PATH that lacks the tool in question may lack the script's own as well. */
+    const char *const argv[] = {
+        "/usr/bin/env", "PATH=/usr/bin:/bin", script, "--show", names, NULL};
     if (tool_run(&(struct tool){argv, NULL, &advice, &messages}, &(struct error){""}))
         return g_strchomp(advice);
     g_free(advice);

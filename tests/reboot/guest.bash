@@ -38,9 +38,10 @@ start_network() {
         'LogLevel error' 'KexAlgorithms curve25519-sha256' >"$GUEST/ssh_config"
 }
 
-# make_guest FILTER: with the build of OVMF whose features pass it.
+# make_guest FILTER: with the variables of the build of OVMF whose features pass it. The code is
+# always the build without SMM, which under TCG starts in seconds; Debian 12's also has Secure Boot.
 make_guest() {
-    cp "$(firmware x86_64 "$1" executable)" "$GUEST/code"
+    cp "$(firmware x86_64 'index("requires-smm") | not' executable)" "$GUEST/code"
     cp "$(firmware x86_64 "$1" nvram-template)" "$GUEST/variables"
     mkfifo "$GUEST/console.in"
     touch "$GUEST/console.out"
@@ -51,9 +52,8 @@ make_guest() {
 
 power_on() {
     : >"$GUEST/console.out"
-    "$("$ROOT/emulator/build.sh")" "${EMULATOR[@]}" -device "baremeter-pmu,part=$PART" \
-        -machine q35,smm=on -m 512 -nodefaults -display none \
-        -global "driver=cfi.pflash01,property=secure,value=$SECURE" -global ICH9-LPC.disable_s3=1 \
+    "$("$ROOT/emulator/build.sh")" "${EMULATOR[@]}" -device baremeter-pmu,part=intel \
+        -machine q35 -m 512 -nodefaults -display none \
         -drive "if=pflash,format=raw,readonly=on,file=$GUEST/code" \
         -drive "if=pflash,format=raw,file=$GUEST/variables" -drive "format=raw,file=$GUEST/disk" \
         -netdev "stream,id=lan,server=off,addr.type=unix,addr.path=$GUEST/cable" \

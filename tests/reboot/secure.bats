@@ -5,9 +5,6 @@ load ../helpers
 load ../usb/helpers
 load guest
 
-# This build of OVMF hangs in its first SMI on the emulator's Intel parts.
-export SECURE=on PART=amd
-
 setup_file() {
     make_guest 'index("enrolled-keys")'
     state >"$GUEST/state"
@@ -51,7 +48,7 @@ answer() {
     image "exec $(program wreck.c) print signed" --sign "$XDG_CONFIG_HOME/baremeter/secure-boot" \
         --shim "$GUEST/esp/EFI/debian/shimx64.efi" --boot end=poweroff
     # shellcheck disable=SC2054
-    secure=(-machine q35,smm=on -global driver=cfi.pflash01,property=secure,value=on
+    secure=(-machine q35
         -drive "if=pflash,format=raw,readonly=on,file=$GUEST/code"
         -drive "if=pflash,format=raw,snapshot=on,file=$GUEST/variables" "${STICK[@]}")
     cp usb.img fresh.img

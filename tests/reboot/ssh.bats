@@ -5,8 +5,6 @@ load ../helpers
 load ../usb/helpers
 load guest
 
-export SECURE=off PART=intel
-
 setup_file() {
     make_guest 'index("secure-boot") | not'
     state >"$GUEST/state"
@@ -104,6 +102,12 @@ boot_id() {
     power_cut
     power_on
     step '' clean
+    unchanged
+
+    # No firmware took BootNext, as after kexec: it must not wait there for a later reboot.
+    step '' install "$bytes" baremeter.efi <whole.efi
+    run -1 step '' fetch "$(boot_id)"
+    holds "$output" kexec
     unchanged
 
     # All is set up: the jobs run once, with no tool waiting for them.

@@ -115,8 +115,10 @@ step_fetch() {
     if [ $# = 1 ]; then
         [ "$(cat "$home/from-boot" 2>/dev/null)" = "$1" ] ||
             die "this run's files are gone from $home: another run has replaced them"
-        ! next_is_ours ||
+        if next_is_ours; then
+            step_clean "$1" # or its next real reboot would start baremeter
             die "it restarted without its firmware, as by kexec, so baremeter never ran"
+        fi
     fi
     [ ! -f "$home/run-0001.log" ] || cat "$home/run-0001.log"
 }
