@@ -112,7 +112,7 @@ repeat() {
         -e msr/tsc/,user_time,node-stores,one,two:p,topdown-retiring \
         -e branches:uW,branches:uD,branches:uH,branches:uI,branches:upp,branches/name=work/u "$LOOP"
     same "$(grep -c '^<not supported>,,[^,]*,,' <<<"$output")" 6
-    holds "$output" "msr/tsc/: 'msr' is neither an event nor the core's PMU"
+    holds "$output" "msr/tsc/: 'msr' is neither an event nor a PMU"
     holds "$output" "user_time: the timer runs in every ring"
     holds "$output" "node-stores: no event of this CPU is known"
     same "$(grep -c 'only while it writes precise samples' <<<"$output")" 2

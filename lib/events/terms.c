@@ -180,7 +180,7 @@ static void refuse_unit(const char *pmu, const struct terms *terms, struct event
     fputc('/', name.out);
     event->canonical = text_close(&name);
     event->foreign = true;
-    event_refuse(event, "'%.100s' is neither an event nor the core's PMU, which alone is counted",
+    event_refuse(event, "'%.100s' is neither an event nor a PMU that is counted here",
                  pmu);
 }
 
