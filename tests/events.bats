@@ -85,3 +85,9 @@ END
     run -1 baremeter list --pmu skl no-such-event
     holds "$output" "no event matches"
 }
+
+@test "list: each vendor has its own energy events" {
+    same "$(baremeter list --pmu amd64_fam19h_zen4 'energy-' | grep -o '^power[^ ]*' | xargs)" \
+        "power/energy-pkg/ power_core/energy-core/"
+    holds "$(baremeter list --pmu skl 'energy-')" "power/energy-ram/  [energy]"
+}

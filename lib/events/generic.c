@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "lib/events/internal.h"
+#include "lib/events/rapl.h"
 
 enum kind {
     HARDWARE,
@@ -146,6 +147,22 @@ bool generic_find(const struct event_catalog *catalog, const char *key, struct e
     return found;
 }
 
+/* Those that this CPU may have. Only a reading tells whether it does. */
+static void energy_each(const struct event_catalog *catalog, event_visitor *visit, void *context)
+{
+    static const char *const domains[][2] = {
+        {"power/energy-pkg/", "Joules that the package used, for stat"},
+        {"power/energy-cores/", "Joules that the package's cores used, for stat"},
+        {"power/energy-gpu/", "Joules that the package's graphics used, for stat"},
+        {"power/energy-ram/", "Joules that the package's memory used, for stat"},
+        {"power/energy-psys/", "Joules that the whole machine used, for stat"},
+        {"power_core/energy-core/", "Joules that the core used, for stat"},
+    };
+    for (size_t i = 0; i < COUNT(domains); i++)
+        if (rapl_find(&catalog->cpu, domains[i][0], &(struct rapl_counter){0}, &(struct error){""}))
+            visit(context, &(struct event_entry){.table = "energy", .name = domains[i][0], .description = domains[i][1]});
+}
+
 void generic_each(const struct event_catalog *catalog, event_visitor *visit, void *context)
 {
     for (size_t i = 0; i < COUNT(generics); i++) {
@@ -155,6 +172,7 @@ void generic_each(const struct event_catalog *catalog, event_visitor *visit, voi
             .table = "generic", .name = generics[i].name, .description = generics[i].description};
         event_show(catalog, &entry, &event, visit, context);
     }
+    energy_each(catalog, visit, context);
 }
 
 bool events_have_cost(const struct event_catalog *catalog)
