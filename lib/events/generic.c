@@ -160,7 +160,9 @@ static void energy_each(const struct event_catalog *catalog, event_visitor *visi
     };
     for (size_t i = 0; i < COUNT(domains); i++)
         if (rapl_find(&catalog->cpu, domains[i][0], &(struct rapl_counter){0}, &(struct error){""}))
-            visit(context, &(struct event_entry){.table = "energy", .name = domains[i][0], .description = domains[i][1]});
+            visit(context, &(struct event_entry){.table = "energy",
+                                                 .name = domains[i][0],
+                                                 .description = domains[i][1]});
 }
 
 void generic_each(const struct event_catalog *catalog, event_visitor *visit, void *context)

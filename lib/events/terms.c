@@ -180,8 +180,7 @@ static void refuse_unit(const char *pmu, const struct terms *terms, struct event
     fputc('/', name.out);
     event->canonical = text_close(&name);
     event->foreign = true;
-    event_refuse(event, "'%.100s' is neither an event nor a PMU that is counted here",
-                 pmu);
+    event_refuse(event, "'%.100s' is neither an event nor a PMU that is counted here", pmu);
 }
 
 static bool apply_to(struct event_catalog *catalog, const char *head, struct terms *terms,

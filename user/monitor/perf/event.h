@@ -35,8 +35,8 @@ struct perf_event {
 extern struct perf_event *perf_events;
 
 #define FOR_EACH_MEMBER(member, first)                                                             \
-    for (struct perf_event *member = (first); member; member = member->next)                       \
-        if (member->leader == (first))
+    for (struct perf_event * (member) = (first); (member); (member) = (member)->next)              \
+        if ((member)->leader == (first))
 
 /* Brings the totals of a group up to date. */
 void perf_group_update(struct perf_event *leader);
