@@ -75,11 +75,8 @@ show() {
                 b ? sprintf("%.1f", p / b) : "-" }' theirs mine
     done <<'END'
 plain Instructions per sample of ring 3
-plain-all . . . with all else that runs meanwhile
 stacks The same with -g
-stacks-all . . . with all else that runs meanwhile
 kernel Instructions per sample of both rings
-kernel-all . . . with all else that runs meanwhile
 several-all Instructions per sample of two events, in all
 msrs PMU MSR accesses per sample of ring 3
 rdpmcs RDPMCs per sample

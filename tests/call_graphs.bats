@@ -42,11 +42,12 @@ known_totals() {
 @test "a loop of system calls shows kernel functions, above their callers in the task" {
     baremeter record -g -c 5000 "$(program call_loop.c)"
     same "$(profile '[.functions[] | select(.module == "kernel").self_percent] | add > 95')" true
-    holds "$(stacks ';syscall;.*;space_populate$' --no-inline)" 'call_loop;main;churn;mmap;'
-    holds "$(stacks ';syscall;.*;space_unmap$' --no-inline)" 'call_loop;main;churn;munmap;'
+    same "$(profile '[.functions[] | select(.name | test("^(mmap|munmap)$")).total_percent] | add > 95')" true
+    holds "$(stacks ';linux_munmap;.*space_unmap$' --no-inline)" 'call_loop;main;churn;munmap;'
     # The kernel's entry code, and its leaves, keep their callers too.
-    same "$(stacks 'mmap;.*(memset|ranges_take)$' --no-inline | grep -cE '(fill|syscall);[^;]*$')" 0
-    same "$(stacks '^call_loop;(syscall_entry|enter_task|leave_task|run)')" ""
+    same "$(stacks ';mmap;.*;memset$' --no-inline | awk -F';' '{ print $(NF - 1) }' | grep -cx space_new_page)" 1
+    same "$(stacks ';mmap;.*;fill;memset$' --no-inline)" ""
+    same "$(profile '.cut_stacks < .samples / 500')" true
     holds "$(stacks 'syscall_entry$')" 'main;churn;m'
 }
 

@@ -33,7 +33,7 @@ busy() {
         run -0 baremeter report --job 3
         holds "$output" "$(printf 'total: %d\tin kernel text: %d\toutside kernel text: %d
 KTZERO %s PGSIZE 4Kb\nms\t  %%\tsym' "${cell[0]}" $((cell[0] - cell[1])) "${cell[1]}" "${start#0x}")"
-        holds "$output" space_populate
+        holds "$output" space_unmap
     done
 }
 
@@ -116,7 +116,7 @@ KTZERO %s PGSIZE 4Kb\nms\t  %%\tsym' "${cell[0]}" $((cell[0] - cell[1])) "${cell
     loop="stat $(program call_loop.c)"
     jobs_on emulator "kprof opstart -c 20000; kprof startclr -c 20000; $loop; kprof opstop; $loop"
     same "$(records samples .job)" 3
-    holds "$(baremeter report --format folded)" "main;churn;munmap;run;syscall;"
+    baremeter report --format folded | grep 'main;churn;munmap;.*;space_unmap'
     same "$(profile ".samples > 1.9 * $(records sampled .taken)")" true
 
     baremeter stat --target qemu "$(program kprof_calls.c)" opstart first opstop second opstart third

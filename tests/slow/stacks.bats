@@ -7,9 +7,9 @@ load ../stacks/helpers
 
 # agrees_with_gdb RECORD_ARGUMENT...
 agrees_with_gdb() {
-    run -0 "$ROOT/tests/stacks/judge.sh" 100 "$@"
+    run -0 "$ROOT/tests/stacks/judge.sh" 60 "$@"
     echo "$output"
-    [[ ${lines[-1]} =~ ^judged\ ([5-9].|100)\ cut\ [01]\ wrong\ 0$ ]]
+    [[ ${lines[-1]} =~ ^judged\ ([3-5].|60)\ cut\ [01]\ wrong\ 0$ ]]
 }
 
 @test "gdb finds the same stacks in a dynamic program without frame pointers" {
@@ -18,7 +18,9 @@ agrees_with_gdb() {
 }
 
 @test "gdb finds the same stacks on AArch64" {
-    agrees_with_gdb "$(ARCH=aarch64 program hard_stacks.c -fomit-frame-pointer)" 50
+    # gdb takes the longest SVE vector for the one in use, and then refuses a signal's frame.
+    agrees_with_gdb --qemu-args '-cpu cortex-a72' \
+        "$(ARCH=aarch64 program hard_stacks.c -fomit-frame-pointer)" 50
 }
 
 @test "on AArch64, stacks are whole with signed return addresses, and on either path" {

@@ -5,10 +5,11 @@ import os
 import gdb
 
 WORD = 8
-# Where the kernel begins a walk; and there, its record, and the task's IP and SP.
+# The kernel's walk: its function, where that leaves its count, and at its entry: where it returns
+# to, where the callers go, and the task's IP and SP.
 WALK = {
-    "x86_64": ("unwind_quickly", "$rdi", "*(long *)$rdi", "$rsi"),
-    "aarch64": ("unwind", "$x1 - 16", "*(long *)$x0", "*(long *)($x0 + 8)"),
+    "x86_64": ("unwind_quickly", "$rax", "*(long *)$sp", "$rdi + 16", "*(long *)$rdi", "$rsi"),
+    "aarch64": ("unwind", "$x0", "$x30", "$x1", "*(long *)$x0", "*(long *)($x0 + 8)"),
 }
 
 
@@ -57,7 +58,7 @@ def run_to(address: int) -> None:
 
 with open("layout.log", errors="replace") as log:
     layout = [json.loads(line) for line in log if line.startswith('{"seq"')]
-function, *operands = WALK[layout[0]["machine"]["arch"]]
+function, count, *operands = WALK[layout[0]["machine"]["arch"]]
 entry = number(f"&{function}")
 gdb.execute("symbol-file")
 load_symbols(layout)
@@ -73,11 +74,12 @@ for _ in range(int(os.environ["SAMPLES"])):
         break  # the machine has gone
     if not gdb.selected_thread():
         break
-    record, ip, sp = map(number, operands)
+    back, callers, ip, sp = map(number, operands)
+    run_to(back)
+    ours = words(callers, number(count))
     run_to(ip)
     if number("$sp") != sp:
         continue  # a signal's handler, or another thread, has reached that instruction first
-    ours = words(record + 2 * WORD, words(record + WORD, 1)[0] >> 32 & 0xFFFF)
     theirs = gdb_callers()
     judged += 1
     if ours[-1:] == [0]:

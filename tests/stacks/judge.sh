@@ -15,9 +15,10 @@ record() { baremeter record -g -e instructions:u "$@" >/dev/null 2>errors; }
 record -o layout.log "$@" || { cat errors >&2 && false; }
 period=$(($(logged sampled .total) / SAMPLES))
 
+# With sleep=off, the machine's clock would leap at each stop.
 rm -f gdb.socket
 record -o judged.log -c $period --silence 600 \
-    --qemu-args "-S -chardev socket,id=gdb,path=gdb.socket,server=on,wait=off -gdb chardev:gdb" "$@" &
+    --qemu-args "-S -icount sleep=on -chardev socket,id=gdb,path=gdb.socket,server=on,wait=off -gdb chardev:gdb" "$@" &
 tool=$!
 trap 'kill $tool 2>/dev/null || true' EXIT
 until [[ -S gdb.socket ]]; do
