@@ -110,7 +110,7 @@ writes() {
     pin="bench --pin-clock $(benchmarks) sweep"
     printf '%s\n' "$(firmware 0x199 0x800)" "$pin" "$(firmware 0x770 1)" "$pin" >list.jobs
     baremeter run --target emulator:intel,trace=trace list.jobs
-    same "$(writes 0x199)" "0x800 0xa00 0x800"
+    same "$(writes 0x199)" "0xa00 0x800 0xa00 0x800" # the first is the kernel's, at boot
     same "$(writes 0x774)" "0x800a0a0a 0x8000ff01"
 
     pin="bench --pin-clock --no-prefetch $(program amd_clock.c -I"$ROOT" -I"$ROOT/user/runtime/x86_64" \
@@ -205,7 +205,9 @@ BENCH(NAME)
     struct { unsigned low : 3, high : 5; } flags = {1, 2};
     struct { long words[8]; } large = {{1}};
     double real = 2;
-    BENCH_LOOP { bench_keep(flags.high); bench_opaque(real); bench_keep(real); }
+    BENCH_LOOP { bench_keep(flags.high); }
+    bench_opaque(real);
+    bench_keep(real);
     bench_opaque(flags.low);
     bench_keep(large);
 }

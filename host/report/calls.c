@@ -2,7 +2,12 @@
 
 #include <string.h>
 
+#define BLOCK_BYTES 16384
+
 struct calls {
+    struct call *outermost;
+    GPtrArray *blocks;
+    size_t room; /* in the last of them */
     GHashTable *known;
     GPtrArray *latest; /* its space, then the latest stack from the outermost call in */
 };
@@ -21,8 +26,9 @@ static gboolean same_call(const void *left, const void *right)
 
 struct calls *calls_new(void)
 {
-    struct calls *calls = g_new(struct calls, 1);
-    calls->known = g_hash_table_new_full(hash_call, same_call, g_free, NULL);
+    struct calls *calls = g_new0(struct calls, 1);
+    calls->known = g_hash_table_new(hash_call, same_call);
+    calls->blocks = g_ptr_array_new_with_free_func(g_free);
     calls->latest = g_ptr_array_new();
     return calls;
 }
@@ -31,7 +37,23 @@ void calls_free(struct calls *calls)
 {
     g_hash_table_unref(calls->known);
     g_ptr_array_unref(calls->latest);
+    g_ptr_array_unref(calls->blocks);
     g_free(calls);
+}
+
+const struct call *calls_outermost(const struct calls *calls)
+{
+    return calls->outermost;
+}
+
+void *calls_keep(struct calls *calls, const void *small, size_t size)
+{
+    if (calls->room < size) {
+        g_ptr_array_add(calls->blocks, g_malloc(BLOCK_BYTES));
+        calls->room = BLOCK_BYTES;
+    }
+    calls->room -= size;
+    return memcpy((char *)calls->blocks->pdata[calls->blocks->len - 1] + calls->room, small, size);
 }
 
 /* What lies beyond these is libc's start-up, or the harness of a BENCH(). */
@@ -43,29 +65,33 @@ static bool is_root(const struct call *call)
                                        (!call->outer->rooted && strcmp(name, "main") == 0));
 }
 
-static void complete(struct call *call, const struct location *location)
+static void complete(struct calls *calls, struct call *call, struct call *outer,
+                     const struct location *location)
 {
     call->location = location;
     const bool root = is_root(call);
     call->caller = root || !call->outer->location ? NULL : call->outer;
     call->rooted = root || call->outer->rooted;
     call->cut = call->caller && call->caller->cut;
+    struct call **list = call->caller ? &outer->callees : &calls->outermost;
+    call->next = *list;
+    *list = call;
 }
 
-const struct call *calls_find(struct calls *calls, uint64_t space, const uint64_t *addresses,
-                              uint32_t depth, calls_locator *locate, void *context)
+struct call *calls_find(struct calls *calls, uint64_t space, const uint64_t *addresses,
+                        uint32_t depth, calls_locator *locate, void *context)
 {
     GPtrArray *latest = calls->latest;
-    const struct call *outer = NULL;
+    struct call *outer = NULL;
     for (uint32_t i = 0; i <= depth; i++) {
         const uint64_t address = i ? addresses[depth - i] : space;
         struct call *call = i < latest->len ? latest->pdata[i] : NULL;
         if (!call || call->address != address || call->outer != outer) {
             const struct call key = {.address = address, .outer = outer};
             if (!(call = g_hash_table_lookup(calls->known, &key))) {
-                g_hash_table_add(calls->known, call = g_memdup2(&key, sizeof key));
+                g_hash_table_add(calls->known, call = calls_keep(calls, &key, sizeof key));
                 if (outer)
-                    complete(call, locate(address, context));
+                    complete(calls, call, outer, locate(address, context));
                 call->cut |= outer && address == UNWIND_GAP;
             }
             if (i == latest->len)

@@ -9,16 +9,9 @@
 
 #define THREAD_NAME_BYTES 15 /* the most that Linux keeps */
 
-static guint hash_stack(const void *key)
+static bool is_same_thread(const struct stack *a, const struct stack *b)
 {
-    const struct stack *stack = key;
-    return g_direct_hash(stack->top) ^ (stack->cpu + (stack->thread_id << 8)) * 0x9e3779b1u;
-}
-
-static gboolean same_stack(const void *left, const void *right)
-{
-    const struct stack *a = left, *b = right;
-    return a->top == b->top && a->cpu == b->cpu && a->thread_id == b->thread_id &&
+    return a->cpu == b->cpu && a->thread_id == b->thread_id &&
            memcmp(a->tag, b->tag, sizeof a->tag) == 0 && (*a->tag || a->task == b->task);
 }
 
@@ -41,7 +34,6 @@ struct profile *profile_new(const struct report_job *job, json_t *facts)
         .modules = g_ptr_array_new(),
         .images = g_array_new(FALSE, FALSE, sizeof(struct task_image)),
         .first_event = profile,
-        .known = g_hash_table_new_full(hash_stack, same_stack, g_free, NULL),
         .calls = calls_new(),
     };
     return profile;
@@ -49,7 +41,6 @@ struct profile *profile_new(const struct report_job *job, json_t *facts)
 
 void profile_free(struct profile *profile)
 {
-    g_hash_table_unref(profile->known);
     details_free(profile->details);
     g_array_unref(profile->images);
     calls_free(profile->calls);
@@ -117,20 +108,21 @@ struct stack *profile_stack(struct profile *profile, const struct sample_scope *
     const uint64_t space = scope->task_id << 32 | scope->libraries->len;
     struct stack wanted = *key;
     wanted.addresses = NULL;
-    wanted.top = calls_find(profile->calls, space, key->addresses, key->depth, locate,
-                            &(struct locating){profile, scope});
+    struct call *top = calls_find(profile->calls, space, key->addresses, key->depth, locate,
+                                  &(struct locating){profile, scope});
     if (key->task)
         memset(wanted.tag, 0, sizeof wanted.tag);
     else if (!*key->tag)
         wanted.task = name_plain(scope->task_name);
-    struct stack *stack = g_hash_table_lookup(profile->known, &wanted);
-    if (stack)
-        return stack;
+    for (struct stack *known = top->stacks; known; known = known->next)
+        if (is_same_thread(known, &wanted))
+            return known;
 
-    stack = g_memdup2(&wanted, sizeof wanted);
+    wanted.top = top;
+    wanted.next = top->stacks;
+    struct stack *stack = top->stacks = calls_keep(profile->calls, &wanted, sizeof wanted);
     if (!stack->task)
         stack->task = name_of_tag(scope, key->tag);
-    g_hash_table_add(profile->known, stack);
     if (profile->only_task && !goes_by(stack, profile->only_task)) {
         stack->index = STACK_FILTERED;
     } else if (!profile->only_task && g_str_equal(stack->task, BENCH_SET_UP_NAME)) {

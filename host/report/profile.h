@@ -20,6 +20,7 @@ struct stack {
 
     uint32_t index;         /* in its profile; or one of the two below */
     const struct call *top; /* the innermost */
+    struct stack *next;     /* of those with that `top` */
     uint64_t samples;
 };
 
@@ -49,7 +50,6 @@ struct profile {
     struct profile *first_event, *next_event; /* a list of those sampled in the same run */
 
     const char *only_task;
-    GHashTable *known;
     struct calls *calls;
     struct sequence *sequence; /* or NULL */
     uint32_t number;           /* in the capture */

@@ -9,7 +9,7 @@ struct tally {
     struct row row; /* its `function` is part of the key */
     const char *text;
     int64_t number;
-    const struct stack *last; /* the latest in `total`, since recursion must not count twice */
+    unsigned open; /* how often the calls being visited have it, since recursion counts once */
 };
 
 static guint hash_tally(const void *key)
@@ -39,8 +39,7 @@ static const char *row_name(const struct tally *tally, enum grouping by)
     return g_intern_string(name);
 }
 
-static void count(GHashTable *tallies, enum grouping by, struct tally key,
-                  const struct stack *stack, bool innermost)
+static struct tally *find_tally(GHashTable *tallies, enum grouping by, struct tally key)
 {
     struct tally *tally = g_hash_table_lookup(tallies, &key);
     if (!tally) {
@@ -48,28 +47,58 @@ static void count(GHashTable *tallies, enum grouping by, struct tally key,
         tally->row.name = row_name(tally, by);
         g_hash_table_add(tallies, tally);
     }
-    if (innermost)
-        tally->row.self += stack->samples;
-    if (tally->last != stack) {
-        tally->row.total += stack->samples;
-        tally->row.cut += stack->top->cut ? stack->samples : 0;
-    }
-    tally->last = stack;
+    return tally;
 }
 
-static void count_frames(GHashTable *tallies, enum grouping by, const struct stack *stack)
+static struct tally *tally_of(GHashTable *tallies, enum grouping by, const struct frame *frame)
 {
-    for (const struct call *call = stack->top; call; call = call->caller) {
-        for (unsigned j = 0; j < call->location->depth; j++) {
-            const struct frame *frame = &call->location->frames[j];
-            struct tally key = {.row.function = frame->function};
-            if (by == BY_LINE) {
-                key.text = frame->file;
-                key.number = frame->line;
-            }
-            count(tallies, by, key, stack, call == stack->top && j == 0);
+    struct tally key = {.row.function = frame->function};
+    if (by == BY_LINE) {
+        key.text = frame->file;
+        key.number = frame->line;
+    }
+    return find_tally(tallies, by, key);
+}
+
+/* Returns the sums of the call and its callees. */
+static struct row count_call(GHashTable *tallies, enum grouping by, const struct call *call)
+{
+    const struct location *at = call->location;
+    struct tally *const innermost = tally_of(tallies, by, &at->frames[0]);
+    innermost->open++;
+    for (unsigned i = 1; i < at->depth; i++)
+        tally_of(tallies, by, &at->frames[i])->open++;
+    struct row sums = {0};
+    for (const struct stack *stack = call->stacks; stack; stack = stack->next)
+        sums.self += stack->samples;
+    sums.total = sums.self;
+    sums.cut = call->cut ? sums.self : 0;
+    for (const struct call *callee = call->callees; callee; callee = callee->next) {
+        const struct row below = count_call(tallies, by, callee);
+        sums.total += below.total;
+        sums.cut += below.cut;
+    }
+    for (unsigned i = 0; i < at->depth; i++) {
+        struct tally *tally = i ? tally_of(tallies, by, &at->frames[i]) : innermost;
+        tally->row.self += i ? 0 : sums.self;
+        if (--tally->open == 0) {
+            tally->row.total += sums.total;
+            tally->row.cut += sums.cut;
         }
     }
+    return sums;
+}
+
+static void count_stack(GHashTable *tallies, enum grouping by, const struct profile *profile,
+                        const struct stack *stack)
+{
+    /* A histogram keeps neither tasks nor CPUs. */
+    struct tally *tally =
+        profile->is_histogram ? find_tally(tallies, BY_TASK, (struct tally){.text = MODULE_UNKNOWN})
+        : by == BY_TASK       ? find_tally(tallies, by, (struct tally){.text = stack->task})
+                              : find_tally(tallies, by, (struct tally){.number = stack->cpu});
+    tally->row.self += stack->samples;
+    tally->row.total += stack->samples;
 }
 
 static int hottest_first(const void *left, const void *right)
@@ -88,23 +117,22 @@ static int hottest_first(const void *left, const void *right)
 GPtrArray *rows_new(const struct profile *profile, enum grouping by)
 {
     g_autoptr(GHashTable) tallies = g_hash_table_new(hash_tally, same_tally);
-    for (guint i = 0; i < profile->stacks->len; i++) {
-        const struct stack *stack = profile->stacks->pdata[i];
-        if (profile->is_histogram && (by == BY_TASK || by == BY_CPU)) /* it keeps neither */
-            count(tallies, BY_TASK, (struct tally){.text = MODULE_UNKNOWN}, stack, true);
-        else if (by == BY_TASK)
-            count(tallies, by, (struct tally){.text = stack->task}, stack, true);
-        else if (by == BY_CPU)
-            count(tallies, by, (struct tally){.number = stack->cpu}, stack, true);
-        else
-            count_frames(tallies, by, stack);
-    }
+    if (by == BY_TASK || by == BY_CPU)
+        for (guint i = 0; i < profile->stacks->len; i++)
+            count_stack(tallies, by, profile, profile->stacks->pdata[i]);
+    else
+        for (const struct call *call = calls_outermost(profile->calls); call; call = call->next)
+            count_call(tallies, by, call);
 
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter each;
     g_hash_table_iter_init(&each, tallies);
-    for (void *tally; g_hash_table_iter_next(&each, &tally, NULL);)
-        g_ptr_array_add(rows, tally);
+    for (void *tally; g_hash_table_iter_next(&each, &tally, NULL);) {
+        if (((struct row *)tally)->total)
+            g_ptr_array_add(rows, tally);
+        else /* only samples that are left out pass through it */
+            g_free(tally);
+    }
     g_ptr_array_sort(rows, hottest_first);
     return rows;
 }
