@@ -217,6 +217,8 @@ static void precise_events_and_their_counters(void **state)
 {
     (void)state;
     check_precise(HASWELL, "cycles", 2, 0x108001c2, 0xf);
+    check_precise(intel(0x3d, 0, 4, 0), "instructions", 2, 0xc0, 0xf);
+    check_precise(intel(0x3d, 0, 4, 0), "cycles", 3, 0, 0);
     check_precise(SKYLAKE, "cycles", 2, 0x108000c0, 0xf);
     check_precise(SKYLAKE, "cycles", 3, 0x108001c0, 0x2);
     check_precise(SKYLAKE, "instructions", 1, 0x01c0, 0x2);

@@ -6,8 +6,7 @@
 int64_t details_check(const struct cpu *cpu, const struct abi_counter *config, uint64_t active)
 {
     const struct x86_pmu *const pmu = &cpu->arch.pmu;
-    const char *const lacks =
-        under_hypervisor() && !on_metal() ? "the hypervisor offers no" : "this CPU has no usable";
+    const char *const lacks = on_metal() ? "this CPU has no usable" : "the hypervisor offers no";
     uint64_t others = 0;
     FOR_EACH_BIT (slot, active) {
         const uint32_t flags = cpu->counters.slot[slot].config.flags;

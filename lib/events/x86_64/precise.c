@@ -26,7 +26,7 @@ static bool place_before_ice_lake(enum core core, struct event *event, unsigned 
         event->select = EVERY_CYCLE | (level == MOST_PRECISE ? EVEN_INSTRUCTIONS
                                        : core == SKYLAKE     ? INSTRUCTIONS
                                                              : RETIRED_OPS);
-    else if (event->select == INSTRUCTIONS)
+    else if (event->select == INSTRUCTIONS && (core != BROADWELL || level == MOST_PRECISE))
         event->select = EVEN_INSTRUCTIONS;
     else if (event->select == BRANCHES || event->select == MISPREDICTIONS)
         event->select |= PEBS_UMASK;
@@ -34,6 +34,9 @@ static bool place_before_ice_lake(enum core core, struct event *event, unsigned 
              (event->select & ~SELECT_CODE) != EVERY_CYCLE)
         return fail(err, "before Ice Lake a precise event takes no c, i, e or t");
 
+    if (core == BROADWELL && (event->select & SELECT_CODE) == EVEN_INSTRUCTIONS)
+        return fail(err, "on Broadwell that takes only periods that are multiples of 64, which "
+                         "keep step with loops (erratum BDM55): use instructions:pp or cycles:pp");
     const uint64_t number = event->select & SELECT_EVENT;
     if (number < 0xc0 || number > 0xd4)
         return fail(err, "before Ice Lake only cycles and events of retirement are precise");
