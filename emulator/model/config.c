@@ -109,7 +109,7 @@ static char *set_trace(struct config *config, const char *path)
 static bool read_number(const char *text, uint64_t *value)
 {
     const bool hex = g_str_has_prefix(text, "0x");
-    const char last = *text ? g_ascii_toupper(text[strlen(text) - 1]) : 0;
+    const int last = *text ? g_ascii_toupper(text[strlen(text) - 1]) : 0;
     const uint64_t unit = last == 'K' ? KIB : last == 'M' ? MIB : 1;
     g_autofree char *digits = g_strndup(text, strlen(text) - (unit > 1));
     guint64 number;

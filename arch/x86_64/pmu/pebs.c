@@ -18,8 +18,8 @@
 struct debug_store {
     uint64_t branch_trace[4];
     uint64_t *base, *index, *most, *threshold;
-    uint64_t reset[48];
-    _Alignas(256) uint64_t buffer[25 * (BUFFERED_RECORDS + 8)]; /* more may come during skid */
+    uint64_t reset[48], unused[8];
+    uint64_t buffer[25 * (BUFFERED_RECORDS + 8)]; /* more may come during skid */
 };
 
 static uint64_t *reset_of(const struct x86_pebs *pebs, uint64_t slot)

@@ -79,7 +79,8 @@ static void check_topdown(uint32_t cpu)
         tap_skip("top-down", err.text);
         return;
     }
-    struct trial trial = {.cpu = cpu, .request = {SELFTEST_LOOP, 50 * trial_period(cpu)}};
+    struct trial trial = {.cpu = cpu,
+                          .request = {.work = SELFTEST_LOOP, .amount = 50 * trial_period(cpu)}};
     struct event_list list = {0};
     json_t *values = json_array();
     bool ok = parse(cpu, topdown.events, &list, &err) && count_loop(&trial, &list, values, &err);
@@ -151,7 +152,8 @@ static void check_branches(uint32_t cpu)
     uint64_t depth = 0;
     struct trial trial = {
         .cpu = cpu,
-        .request = {SELFTEST_LOOP, SAMPLES * trial_period(cpu) / 2 / TURN_INSTRUCTIONS},
+        .request = {.work = SELFTEST_LOOP,
+                    .amount = SAMPLES * trial_period(cpu) / 2 / TURN_INSTRUCTIONS},
         .judge = has_only_the_loop,
         .context = &depth,
     };
@@ -175,7 +177,7 @@ static void check_precise(uint32_t cpu)
     uint64_t loads = 0;
     struct trial trial = {
         .cpu = cpu,
-        .request = {SELFTEST_LOADS, SAMPLES * trial_period(cpu) / 2},
+        .request = {.work = SELFTEST_LOADS, .amount = SAMPLES * trial_period(cpu) / 2},
         .judge = reads_itself,
         .context = &loads,
     };
@@ -202,7 +204,8 @@ void check_energy(uint32_t cpu)
         tap_skip("energy", err.text);
         return;
     }
-    struct trial trial = {.cpu = cpu, .request = {SELFTEST_LOOP, ENERGY_TURNS * trial_period(cpu)}};
+    struct trial trial = {
+        .cpu = cpu, .request = {.work = SELFTEST_LOOP, .amount = ENERGY_TURNS * trial_period(cpu)}};
     if (!trial_run(&trial, &err)) {
         tap_check(false, "energy: %s", err.text);
         return;
