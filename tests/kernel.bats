@@ -98,8 +98,9 @@ load helpers
     same "${lines[1]}" alive
 }
 
-@test "a task has only the variables of --env, and a job's own win over those of run" {
-    echo 'exec --env A=1 --env A=2 --env "AB=x y=z" /bin/busybox env; exec /bin/busybox env' >list.jobs
+@test "a hermetic task has only the variables of --env, and a job's own win over those of run" {
+    echo 'exec --hermetic --env A=1 --env A=2 --env "AB=x y=z" /bin/busybox env
+          exec --hermetic /bin/busybox env' >list.jobs
     run -0 --separate-stderr baremeter run --env A=0 --env C= list.jobs
     same "$(grep -v ^BAREMETER_FD= <<<"$output" | paste -sd,)" "A=2,AB=x y=z,C=,C=,A=0"
     run -2 baremeter exec --env A /bin/busybox env
