@@ -22,7 +22,7 @@ static void dequeue(struct thread *thread)
         cpu->ready_count--;
         cpu->look = true;
     }
-    while (*queue != thread)
+    while (*queue && *queue != thread)
         queue = &(*queue)->next;
     *queue = thread->next;
 }
@@ -36,13 +36,14 @@ static bool may_use(const struct thread *thread, const struct cpu *cpu)
 static struct cpu *best_cpu(const struct thread *thread)
 {
     const struct cpu *const first = cpus[job.spawn.cpu];
-    struct cpu *best = thread->cpu;
-    if (best && best->residents == 1 && may_use(thread, best))
-        return best;
+    if (thread->cpu && thread->cpu->residents == 1 && may_use(thread, thread->cpu))
+        return thread->cpu;
+    struct cpu *best = cpus[0];
     uint64_t lowest = UINT64_MAX;
     for (uint32_t i = 0; i < cpu_count; i++) {
         struct cpu *const cpu = cpus[(first->index + i) % cpu_count];
-        const bool own = cpu == thread->cpu, unlike = cpu->info.core_type != first->info.core_type;
+        const bool unlike = cpu->info.core_type != first->info.core_type;
+        const bool own = cpu == thread->cpu;
         const uint64_t cost = (uint64_t)cpu->ready_count << 32 |
                               (uint64_t)(cpu->residents - own) << 2 | (uint64_t)unlike << 1 | !own;
         if (cost < lowest && may_use(thread, cpu)) {

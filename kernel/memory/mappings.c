@@ -140,7 +140,8 @@ static uint64_t room_for(const struct space *space, const struct abi_mapping *ma
 /* Another CPU may use the page as soon as it sees the entry. */
 static void publish(uint64_t *entry, uint64_t frame, unsigned rights)
 {
-    __atomic_store_n(entry, entry_for_page(frame, rights, 0), __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    *entry = entry_for_page(frame, rights, 0);
 }
 
 /* Sets the entry for a file's page, unless that is beyond its end. False if memory is out. */

@@ -50,7 +50,7 @@ static sigset_t mask(int how, int signal)
     return set;
 }
 
-static void every(int which, long us)
+static void every(enum __itimer_which which, long us)
 {
     setitimer(which, &(struct itimerval){{0, us}, {0, us}}, NULL);
 }
@@ -98,7 +98,7 @@ static void mend(int signal, siginfo_t *info, void *context)
     mprotect(page, 1, PROT_WRITE);
 }
 
-static int recurse(volatile char *above)
+static int recurse(const volatile char *above)
 {
     volatile char frame[4000] = {0};
     return above && *above ? 0 : recurse(frame) + frame[1];

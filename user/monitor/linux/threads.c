@@ -140,8 +140,6 @@ LINUX_CALL(prctl)
         return frame_sve_bytes() ?: -EINVAL;
     case PR_GET_THP_DISABLE:
         return 1; /* pages are large only where they are asked for */
-    case PR_GET_TIMERSLACK:
-        return 1;
     default:
         return -EINVAL;
     }
