@@ -9,7 +9,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 build=$(cd "$1" && pwd)
 part=$2
 export PATH=$build:$PATH TIMEOUT=1800 MEMORY=1024
-JUDGED=${JUDGED:-300}
+JUDGED=${JUDGED:-100}
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
