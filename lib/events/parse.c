@@ -59,12 +59,14 @@ static char *name_in_group(const char *text, const char *letters)
 /* Metrics, reports and comparisons find a count by its name. */
 static bool check_name(const struct event_list *list, const struct event *event, struct error *err)
 {
-    for (const struct event *other = list->events; other < list->events + list->count; other++)
+    for (size_t i = 0; i < list->count; i++) {
+        const struct event *other = &list->events[i];
         if (strcmp(other->name, event->name) == 0 &&
             (other->select != event->select || other->flags != event->flags ||
              other->extra_value != event->extra_value))
             return fail(
                 err, "another event is named '%.200s' too: give each its own name=", event->name);
+    }
     return true;
 }
 
