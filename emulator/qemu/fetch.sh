@@ -35,15 +35,24 @@ addresses() {
     echo "https://download.qemu.org/qemu-$version.tar.xz"
 }
 
-# A download that was cut short goes on where it stopped.
-download() {
-    local address file proxy=
+# get ADDRESS FILE. A download that was cut short goes on where it stopped, if the server can.
+get() {
+    local proxy='' cannot_resume=33
     ! command -v apt-config >/dev/null || eval "$(apt-config shell proxy Acquire::http::Proxy)"
+    echo "emulator: downloading ${1##*/}" >&2
+    if http_proxy=${proxy:-${http_proxy-}} curl --fail --location --retry 2 --connect-timeout 20 \
+        --continue-at - "$meter" --output "$2.part" "$1"; then
+        mv "$2.part" "$2"
+    else
+        (($? == cannot_resume)) && rm "$2.part" && get "$@"
+    fi
+}
+
+download() {
+    local address file
     for address in $(addresses); do
         file=$tree-${address##*/}
-        echo "emulator: downloading ${address##*/}" >&2
-        http_proxy=${proxy:-${http_proxy-}} curl --fail --location --retry 2 --connect-timeout 20 \
-            --continue-at - "$meter" --output "$file" "$address" || continue
+        [[ -f $file ]] || get "$address" "$file" || continue
         unpack "$file" || echo "emulator: dropping that download" >&2
         rm -f "$file"
         [[ ! -d $tree ]] || return 0
