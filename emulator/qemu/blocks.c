@@ -34,7 +34,7 @@ bool baremeter_span_is_quick(const struct span *span)
     {                                                                                              \
         struct vcpu *vcpu = env->pmu_vcpu;                                                         \
         const int done = caches_try(&vcpu->caches, span, count, env->pmu_addresses, &vcpu->work);  \
-        if (done != count)                                                                         \
+        if (done != (count))                                                                       \
             finish_span(env, span, done);                                                          \
     }
 

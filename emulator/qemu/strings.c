@@ -8,7 +8,7 @@
 
 static uint64_t bytes_left_in_page(uint64_t address)
 {
-    return -(address | (uint64_t)TARGET_PAGE_MASK);
+    return TARGET_PAGE_SIZE - address % TARGET_PAGE_SIZE;
 }
 
 /* NULL unless it is plain memory, which an access would reach without a fault. */
