@@ -13,7 +13,7 @@ RIG_SOURCES := tests/files/rig.c $(filter-out %/window.c,$(wildcard user/monitor
 	host/plan/surroundings.c $(addprefix host/os/,signals.c system.c write_all.c)
 
 $(BUILD)/unit/files: $(patsubst %.c,$(BUILD)/sanitized/%.o,$(RIG_SOURCES) lib/commands/exec.c \
-	user/monitor/task/opcodes.c)
+	user/monitor/linux/x86_64/opcodes.c)
 $(BUILD)/unit/files: UNIT_LIBS += $(BUILD)/sanitized/units.a $(HOST_LIBS)
 
 $(addprefix $(FUZZ)/,paths loader requests): $(FUZZ)/%: $(FUZZ)/hosted/tests/fuzz/%.o $(FUZZED_LIB) \

@@ -33,7 +33,7 @@ struct file_reply file_input_map(int fd, uint64_t offset)
 /* NULL at Ctrl-C. */
 static GBytes *read_piece(void)
 {
-    g_autofree char *bytes = g_malloc(FILE_PIECE_BYTES);
+    static char bytes[FILE_PIECE_BYTES];
     size_t size = 0;
     const int pause_ms = isatty(STDIN_FILENO) ? 0 : PAUSE_MS;
     while (size < FILE_PIECE_BYTES && !signals_interrupts()) {

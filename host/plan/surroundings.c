@@ -63,9 +63,10 @@ static void add_identity(GString *list)
     add(list, SURROUNDING_USER, "%u", geteuid());
     add(list, SURROUNDING_GROUP, "%u", getegid());
     const int most = getgroups(0, NULL);
-    g_autofree gid_t *groups = g_new(gid_t, (size_t)most + 1);
+    gid_t *groups = g_new(gid_t, (size_t)most + 1);
     for (int i = 0, count = getgroups(most, groups); i < count; i++)
         add(list, SURROUNDING_GROUP, "%u", groups[i]);
+    g_free(groups);
 }
 
 /* Another machine gets a file only once the task reads it, as from a pipe. */

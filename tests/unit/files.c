@@ -18,9 +18,9 @@
 #include "lib/base/alloc.h"
 #include "lib/files/surroundings.h"
 #include "tests/files/rig.h"
+#include "user/monitor/linux/opcodes.h"
 #include "user/monitor/linux/opened.h"
 #include "user/monitor/linux/process.h"
-#include "user/monitor/task/opcodes.h"
 #include "user/monitor/tree/changes.h"
 #include "user/monitor/tree/contents.h"
 
@@ -346,14 +346,10 @@ static void only_harmless_variables_leave_the_host(void **state)
 static void an_instruction_names_its_extension(void **state)
 {
     (void)state;
-    assert_string_equal(opcode_extension("x86_64", (uint8_t[6]){0x62, 0xf1, 0x7d, 0x48}),
-                        "AVX-512");
-    assert_string_equal(opcode_extension("x86_64", (uint8_t[6]){0xc5, 0xf8, 0x92, 0xc8}),
-                        "AVX-512");
-    assert_string_equal(opcode_extension("x86_64", (uint8_t[6]){0xc4, 0xe2, 0x78, 0x49}), "AMX");
-    assert_string_equal(opcode_extension("aarch64", (uint8_t[6]){0xe0, 0xe3, 0x18, 0x25}), "SVE");
-    assert_null(opcode_extension("x86_64", (uint8_t[6]){0x0f, 0x0b}));
-    assert_null(opcode_extension("aarch64", (uint8_t[6]){0}));
+    assert_string_equal(opcode_extension((uint8_t[6]){0x62, 0xf1, 0x7d, 0x48}), "AVX-512");
+    assert_string_equal(opcode_extension((uint8_t[6]){0xc5, 0xf8, 0x92, 0xc8}), "AVX-512");
+    assert_string_equal(opcode_extension((uint8_t[6]){0xc4, 0xe2, 0x78, 0x49}), "AMX");
+    assert_null(opcode_extension((uint8_t[6]){0x0f, 0x0b}));
 }
 
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)

@@ -8,7 +8,7 @@
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/linux/calls.h"
-#include "user/monitor/task/opcodes.h"
+#include "user/monitor/linux/opcodes.h"
 
 /* value * times / over, without overflow on the way. */
 static json_t *scaled(uint64_t value, uint64_t times, uint64_t over)
@@ -34,7 +34,7 @@ static void blame_extension(const struct abi_run *run, struct error *story)
 {
     uint8_t code[OPCODE_BYTES];
     const char *extension =
-        call_read(run->ip, code, sizeof code) == 0 ? opcode_extension(monitor.arch, code) : NULL;
+        call_read(run->ip, code, sizeof code) == 0 ? opcode_extension(code) : NULL;
     if (extension)
         fail(story,
              "%s; this instruction is %s, which the target lacks: build the program without it, "

@@ -6,4 +6,4 @@
 #define OPCODE_BYTES 6
 
 /* As in "AVX-512"; NULL if it is of none that a compiler would choose by itself. */
-const char *opcode_extension(const char *arch, const uint8_t code[OPCODE_BYTES]);
+const char *opcode_extension(const uint8_t code[OPCODE_BYTES]);

@@ -1,4 +1,4 @@
-#include "user/monitor/task/opcodes.h"
+#include "user/monitor/linux/opcodes.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -26,7 +26,7 @@ static const char *of_vex(unsigned map, uint8_t opcode)
     return map == MAP_0F38 && opcode >= 0x50 && opcode <= 0x53 ? "AVX-VNNI" : "AVX, FMA or BMI";
 }
 
-static const char *of_x86(const uint8_t *code)
+const char *opcode_extension(const uint8_t code[OPCODE_BYTES])
 {
     static const uint8_t prefixes[] = {0x2e, 0x3e, 0x64, 0x65, 0x66, 0x67};
     code += memchr(prefixes, *code, sizeof prefixes) != NULL;
@@ -44,16 +44,4 @@ static const char *of_x86(const uint8_t *code)
     default:
         return NULL;
     }
-}
-
-/* Arm's A64 encoding index goes by bit 31 and bits 28 to 25. */
-static const char *of_arm(const uint8_t *code)
-{
-    const unsigned group = code[3] >> 1 & 0xf;
-    return group == 2 ? "SVE" : group == 0 && code[3] >> 7 ? "SME" : NULL;
-}
-
-const char *opcode_extension(const char *arch, const uint8_t code[OPCODE_BYTES])
-{
-    return strcmp(arch, "aarch64") ? of_x86(code) : of_arm(code);
 }
