@@ -7,8 +7,9 @@
 #include "lib/log/log.h"
 #include "lib/log/sample_columns.h"
 
-#define MOST_MENDED (2 * ABI_MAX_FRAMES) /* of a chain of frame pointers, with what is recovered   \
-                                          */
+#define MOST_MENDED                                                                                \
+    (2 * ABI_MAX_FRAMES) /* of a chain of frame pointers, with what is recovered                   \
+                          */
 
 /* Formats 1 and 2 list each context whole, with a chain of frame pointers and the stack's top. */
 enum listed_column {
@@ -97,16 +98,17 @@ static bool open_tree(struct contexts *contexts, const json_t *record)
         !column_read(record, sample_column_names[COLUMN_FRAME], &contexts->frames) ||
         parents->count != frames->count)
         return false;
-    g_autofree uint16_t *depths = g_new0(uint16_t, parents->count);
-    for (size_t i = 0; i < parents->count; i++) {
+    uint16_t *const depths = g_new0(uint16_t, parents->count);
+    bool sound = true;
+    for (size_t i = 0; sound && i < parents->count; i++) {
         const uint64_t step = parents->values[i];
-        if (step ? step > i : frames->values[i] >= json_array_size(contexts->threads))
-            return false;
-        depths[i] = step ? depths[i - step] + 1 : 0;
-        if (depths[i] > ABI_MOST_CALLERS + ABI_KERNEL_HINTS + 1)
-            return false;
+        sound = step ? step <= i : frames->values[i] < json_array_size(contexts->threads);
+        if (sound && step)
+            depths[i] = depths[i - step] + 1;
+        sound &= depths[i] <= ABI_MOST_CALLERS + ABI_KERNEL_HINTS + 1;
     }
-    return true;
+    g_free(depths);
+    return sound;
 }
 
 struct contexts *contexts_open(const json_t *record)

@@ -34,7 +34,7 @@ static void add_in_order(struct profile *profile, const struct sample_scope *sco
                          struct detail_columns *details, const uint16_t *order, size_t count)
 {
     const struct column *steps = &columns[COLUMN_IP_STEP];
-    struct site *sites = g_new(struct site, steps->count);
+    struct site *sites = g_new0(struct site, steps->count + 1);
     for (uint64_t i = 0, ip = 0; i < steps->count; i++)
         sites[i] = (struct site){ip += steps->values[i], columns[COLUMN_CONTEXT].values[i], NULL};
     uint64_t addresses[CONTEXT_MOST_ADDRESSES];

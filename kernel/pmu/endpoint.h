@@ -34,13 +34,12 @@ static inline uint64_t ring_outstanding(const struct ring *ring)
     return ring->head - __atomic_load_n(&ring->shared->tail, __ATOMIC_ACQUIRE);
 }
 
-/* NULL if it is full. The sole producer is this CPU's interrupt, so there are no locks. */
+/* The sole producer is this CPU's interrupt, so there are no locks. */
 static inline void *ring_next(const struct ring *ring)
 {
-    const uint64_t outstanding = ring_outstanding(ring);
-    const uint64_t index = ring->stream ? outstanding : ring->head & (ring->capacity - 1);
-    return outstanding < ring->capacity ? (char *)(ring->shared + 1) + index * ring->record_bytes
-                                        : NULL;
+    const uint64_t index =
+        ring->stream ? ring_outstanding(ring) : ring->head & (ring->capacity - 1);
+    return (char *)(ring->shared + 1) + index * ring->record_bytes;
 }
 
 /* Publishes what lies from ring_next() on, and parks the job if the monitor wants it now. */

@@ -79,7 +79,7 @@ void sampler_put(const struct counter *counter, const struct registers *interrup
     struct ring *const ring = counter->ring;
     const struct thread *const thread = this_cpu()->current;
     void *const next = ring_next(ring);
-    if (!next) {
+    if (ring_outstanding(ring) >= ring->capacity) {
         sampler_lose(counter, 1);
     } else if (ring->stream) {
         struct abi_record *const record =
