@@ -13,7 +13,7 @@ struct ring {
     bool parks; /* the monitor reads it, so the job must stop for it to be drained */
     uint32_t cpu;
     uint32_t thread_id; /* these two are what a stream's last ABI_RECORD_THREAD said */
-    char thread_name[ABI_THREAD_NAME_BYTES];
+    uint64_t thread_name[ABI_THREAD_NAME_BYTES / 8];
 };
 
 int64_t endpoint_create(uint64_t address);
@@ -53,6 +53,8 @@ static inline void ring_commit(struct ring *ring, uint64_t bytes)
 
 static inline bool ring_knows(const struct ring *ring, const struct thread *thread)
 {
-    return !ring->stream || (ring->thread_id == thread->id &&
-                             !memcmp(ring->thread_name, thread->name.text, ABI_THREAD_NAME_BYTES));
+    uint64_t name[2]; /* as words, since memcmp() goes a byte at a time */
+    __builtin_memcpy(name, thread->name.text, sizeof name);
+    return !ring->stream || (ring->thread_id == thread->id && ring->thread_name[0] == name[0] &&
+                             ring->thread_name[1] == name[1]);
 }
