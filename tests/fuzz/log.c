@@ -61,7 +61,10 @@ static void frame(struct log_writer *writer, const char *line)
 static void compare_with_itself(struct report *report, unsigned width, FILE *out)
 {
     struct comparison comparison = {
-        {report, report}, {"old", "new"}, {.metrics = (const char *const[]){NULL}, .limit = "0"}};
+        .log = {report, report},
+        .name = {"old", "new"},
+        .rules = {.metrics = (const char *const[]){NULL}, .limit = "0"},
+    };
     comparison_make(&comparison);
     assert(comparison.changes[CHANGE_WORSE] == 0);
     struct error err;
