@@ -62,7 +62,7 @@ static bool is_ring_setting(const char *word)
 
 /*
  * Whether a word of perf's letters means something else after `before`: a unit mask such as SW, or
- * libpfm4's edge and invert. Those two go with a counter mask, which perf has no modifier for.
+ * libpfm4's edge and invert. A lone e is edge wherever it can be, as users' jobs expect.
  */
 static bool belongs_to_name(const struct event_catalog *catalog, const char *before,
                             const char *word, bool has_counter_mask)
@@ -73,7 +73,9 @@ static bool belongs_to_name(const struct event_catalog *catalog, const char *bef
     char *whole = xasprintf("%s.%s", before, word), *key = event_key(whole);
     bool found = json_object_get(catalog->entries, key) != NULL;
     key[strlen(before)] = '\0';
-    if (!found && !event_is_perfs(catalog, key))
+    if (event_is_perfs(catalog, key))
+        found |= edge;
+    else if (!found)
         found = edge ? json_object_get(catalog->entries, key) || libpfm_takes(catalog, whole)
                      : libpfm_has_mask(catalog, before, word);
     free(key);

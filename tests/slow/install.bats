@@ -97,7 +97,9 @@ user_project() {
 # measures DIRECTORY: the programs built there count a region, and run benchmarks in C and C++.
 measures() {
     baremeter exec "$1/counters" >counted
-    baremeter exec counters.c | diff - counted
+    # Addresses differ, since the tool links statically.
+    diff <(baremeter exec counters.c | grep -v 0x) <(grep -v 0x counted)
+    grep 'sample at' counted
     baremeter bench "$1/bench" divide
     holds "$(records result .name)" divide
     baremeter bench --list "$1/bench_sort" | grep sort

@@ -276,7 +276,9 @@ static void perfs_letters_yield_to_masks_and_counter_masks(void **state)
     assert_select("CYCLES:C=1:I:e", 0x0184003c);
     assert_select("uops_issued:any:e:c=1", 0x0104010e);
     assert_false(list.events->alone);
-    assert_true(parse("cycles:e")->alone);
+    assert_select("cycles:e", 0x4003c);
+    assert_select("r3c:e", 0x4003c);
+    assert_true(parse("cycles:ue")->alone);
     assert_select("l2_rqsts.miss:e", 0x3f24);
     use(intel(0x2a, 0xf));
     assert_select("LOAD_HIT_PRE:SW_PF:W", 0x014c);
