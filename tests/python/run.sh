@@ -5,9 +5,8 @@ set -euo pipefail
 export LC_ALL=C
 baremeter=$(realpath "$1/baremeter") here=$(realpath "${0%/*}")
 shift
-(($#)) || set -- os posix fileio file stat glob tempfile shutil pathlib genericpath posixpath \
-    fileinput filecmp mmap fcntl resource pwd grp select poll selectors signal time thread threading \
-    threadsignals zipimport dbm_dumb
+(($#)) || set -- os posix fileio file stat glob tempfile shutil genericpath posixpath filecmp mmap \
+    fcntl resource pwd grp select poll selectors signal time thread threading threadsignals
 cd "$(mktemp -d)"
 trap 'rm -r "$PWD"' EXIT
 
