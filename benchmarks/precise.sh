@@ -38,4 +38,3 @@ compare() {
 echo "| Part | Options | perf | baremeter |"
 echo "|---|---|--:|--:|"
 compare intel-v5 "-e instructions:u" "-e instructions:upp" "-e instructions:uppp" "-e instructions:u -b"
-compare amd-v2 "-e cycles" "-e cycles:p" "-e cycles:p -d" "-e cycles:u -b"

@@ -55,6 +55,11 @@ void details_put(struct counter *counter, const struct registers *interrupted, u
                  enum abi_data_format format, const uint64_t *data)
 {
     const uint32_t flags = counter->config.flags;
+    counter->overflows++;
+    if (!(flags & (BRANCH_RINGS | ABI_COUNT_ADDRESSES))) {
+        sampler_put(counter, interrupted, ip, NULL, 0);
+        return;
+    }
     struct abi_detail detail;
     detail.data_format = (uint16_t)(flags & ABI_COUNT_ADDRESSES ? format : ABI_DATA_NONE);
     detail.branch_count = detail.branch_format = 0;
@@ -63,9 +68,7 @@ void details_put(struct counter *counter, const struct registers *interrupted, u
     if (flags & BRANCH_RINGS)
         branches_read(this_cpu(), &detail);
     const size_t bytes = (size_t)((char *)&detail.branches[detail.branch_count] - (char *)&detail);
-    counter->overflows++;
-    sampler_put(counter, interrupted, ip, &detail,
-                flags & (BRANCH_RINGS | ABI_COUNT_ADDRESSES) ? (uint32_t)bytes : 0);
+    sampler_put(counter, interrupted, ip, &detail, (uint32_t)bytes);
 }
 
 void details_sample(struct cpu *cpu, struct counter *counter, const struct registers *interrupted)
