@@ -17,20 +17,20 @@ mixed_loop() {
 @test "perf script and perf report show the branches, and which was mispredicted" {
     mixed_loop
     recorded -b -e instructions:u -c 5000 ./loop
-    perf script -F brstacksym | tr -s ' ' '\n' | grep / | cut -d/ -f1-3 | sort | uniq -c >branches
+    perf script -i perf.data -F brstacksym | tr -s ' ' '\n' | grep / | cut -d/ -f1-3 | sort | uniq -c >branches
     same "$(awk '$1 > 100 { print $2 }' branches | xargs)" \
         "back+0x0/turn+0x0/P coin+0x0/count+0x0/M coin+0x0/count+0x0/P leaf+0x0/near_load+0x0/P turn+0x0/leaf+0x0/P"
-    perf report --stdio -q --sort symbol_from,symbol_to | grep -qE '1[34]\.[0-9]+% +\[\.\] coin +\[\.\] count'
+    perf report -i perf.data --stdio -q --sort symbol_from,symbol_to | grep -qE '1[34]\.[0-9]+% +\[\.\] coin +\[\.\] count'
 }
 
 @test "perf script and perf mem report show addresses, levels and latencies" {
     mixed_loop
     recorded -d -e mem-loads:u -c 1000 ./loop
-    same "$(perf script -F ip,sym,weight | awk '{ print $3, $1 }' | sort -u | xargs)" \
+    same "$(perf script -i perf.data -F ip,sym,weight | awk '{ print $3, $1 }' | sort -u | xargs)" \
         "far_load 204 leaf 4 near_load 4"
-    same "$(perf script -F ip,sym,addr | awk '$NF == "near_load" { print $1 }' | sort -u)" \
+    same "$(perf script -i perf.data -F ip,sym,addr | awk '$NF == "near_load" { print $1 }' | sort -u)" \
         "$(nm loop | sed -n 's/^0*\(.*\) b cell$/\1/p')"
-    perf mem report --stdio -q --sort mem,sym | grep -E 'RAM.* hit +\[\.\] far_load'
+    perf mem report -i perf.data --stdio -q --sort mem,sym | grep -E 'RAM.* hit +\[\.\] far_load'
 }
 
 @test "perf2bolt takes the branches, and BOLT straightens the program's hot path with them" {
