@@ -124,7 +124,7 @@ boot_id() {
     mkdir -p tool/x86_64
     cp "$BUILD"/baremeter{,-x86_64.bin} tool/
     strip tool/baremeter
-    cp "$BUILD"/x86_64/{built,kernel.elf} tool/x86_64/
+    cp -r "$BUILD"/x86_64/{built,builtin,kernel.elf} tool/x86_64/
     ldd tool/baremeter | awk '$3 ~ /^\// { print $3 }' | xargs cp -t tool
     tar c tool | guest tar x -o -C /boot/efi
     # shellcheck disable=SC2016 # it is for the guest's shell
