@@ -128,7 +128,7 @@ boot_id() {
     ldd tool/baremeter | awk '$3 ~ /^\// { print $3 }' | xargs cp -t tool
     tar c tool | guest tar x -o -C /boot/efi
     # shellcheck disable=SC2016 # it is for the guest's shell
-    there='cd /boot/efi/tool; LD_LIBRARY_PATH=. XDG_CACHE_HOME=$PWD ./baremeter'
+    there='cd /boot/efi/tool; LD_LIBRARY_PATH=. XDG_CACHE_HOME=$PWD/cache ./baremeter'
     : >"$GUEST/console.out"
     run guest "$there record --target reboot --yes -o mine.log -n 1000 -c 20000 builtin:spin"
     holds "$output" "When Linux is back, run: baremeter report"
