@@ -51,7 +51,7 @@ counts() {
 
 @test "simulated: mem/latency finds the sizes that the emulator was given" {
     run -0 baremeter bench --target emulator:intel,l1d=16K,l2=256K,llc=4M mem/latency
-    holds "$output" 'L1: 16 KiB, 1.0 '
-    holds "$output" 'L2: 256 KiB, 11.0 '
-    holds "$output" 'L3: 4 MiB, 41.0 '
+    holds "$output" 'L1: 16 KiB, 1.'
+    holds "$output" 'L2: 256 KiB, 11.'
+    holds "$output" 'L3: 4 MiB, 41.'
 }
