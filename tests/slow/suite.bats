@@ -11,7 +11,7 @@ IN_ASSEMBLY='^(insn/|sys/([lsm]fence|pause|rdtsc|wbinvd|cpuid|rdmsr|page-table)$
     baremeter bench --target emulator --list
     records benchmark .name >listed
     baremeter bench --target emulator
-    same "$(records result .name | uniq)" "$(cat listed)"
+    same "$(records result 'select(.level_of | not).name' | uniq)" "$(cat listed)"
     # The emulator has no AVX-512, and this machine one CPU.
     same "$(records result 'select(.values[0].value == null).name' | grep -v 512/ | xargs)" \
         "smp/latency smp/ipi"
