@@ -185,7 +185,7 @@ END
     baremeter bench --target emulator "$(benchmarks)" good/ten sweep
     holds "$(baremeter report --format csv)" \
         "1,bench,sweep,10,0,instructions,31.0,events,emulated,,,,,,,,,,31.0,31.0,31.0"
-    same "$(baremeter report --format json | jq -c '[.jobs[0].results[].values[0].value]')" "[10,4,31,301,22]"
+    same "$(baremeter report --format json | jq -c "[.jobs[0].results[].values[0].value] | $PLAIN")" "[10,4,31,301,22]"
     same "$(baremeter report --format gbench | jq -r '.benchmarks[] | select(.aggregate_name) |
         "\(.name) \(.real_time | round) \(.instructions)"' | head -2)" "good/ten_median 10 10
 sweep/1_median 4 4"

@@ -247,7 +247,7 @@ END
         run -1 --separate-stderr baremeter compare --fail-above 1% -m instructions -f $format before after
         echo "$output" >$format
     done
-    same "$(jq -c '[.passed, .limit_percent, (.results[0] | .result, .old, .new, .percent, .verdict, .exact, .fails),
+    same "$(jq -c "$PLAIN"' | [.passed, .limit_percent, (.results[0] | .result, .old, .new, .percent, .verdict, .exact, .fails),
         (.results[1] | .verdict, .fails)]' json)" '[false,1,"<a|*b*>",10,11,10,"worse",true,true,"worse",false]'
     same "$(xmllint --xpath 'concat(//testsuite/@tests, " ", //testsuite/@failures, " ", //testcase[failure]/@name)' junit)" \
         "5 2 <a|*b*>: instructions"
@@ -288,7 +288,7 @@ END
     [[ $output =~ good/ten\ +instructions\ +10(.00)?\ +11(.00)?\ +-$'\n' ]]
     [[ $output =~ good/long\ +instructions\ +2000(.00)?\ +2001(.00)?\ +2001 ]]
     [[ $output =~ prepared\ +instructions\ +-\ +-\ +[0-9] ]]
-    same "$(baremeter report -f json old new amd | jq -c '.rows[0].values | map(.value)')" "[10,11,null]"
+    same "$(baremeter report -f json old new amd | jq -c ".rows[0].values | map(.value) | $PLAIN")" "[10,11,null]"
     holds "$(baremeter report -f html old amd)" "<td>good/long</td>"
     run -2 baremeter report -f pprof old new
     holds "$output" "side by side in text, html or json"

@@ -29,9 +29,12 @@ program() {
     echo "$executable"
 }
 
+# A filter that writes 10.0 as 10, as jq did by itself before 1.7.
+PLAIN='walk(if type == "number" then . + 0 else . end)'
+
 # records TYPE FILTER [LOG]: jq's FILTER on each record of that type.
 records() {
-    grep -a '^{"seq"' "${3:-baremeter.log}" | jq -r "select(.type == \"$1\") | $2"
+    grep -a '^{"seq"' "${3:-baremeter.log}" | jq -r "select(.type == \"$1\") | $PLAIN | $2"
 }
 
 # same GOT WANTED

@@ -34,10 +34,12 @@ empty_cache() {
     export XDG_CACHE_HOME=$PWD/empty
 }
 
-# leaders JOB [OPTION...]: the functions with over 5% of its samples, with those shares rounded.
+# leaders JOB [OPTION...]: the functions with over 7% of its samples, and their rounded shares of
+# those. The rest is the C library's start-up, which differs between its releases.
 leaders() {
-    profile '[.functions[] | select(.self_percent > 5) |
-        "\(.name)=\(.self_percent / 5 | round * 5)"] | join(", ")' \
+    # shellcheck disable=SC2016 # jq's variable
+    profile '[.functions[] | select(.self_percent > 7)] | (map(.self) | add) as $all |
+        map("\(.name)=\(.self / $all * 20 | round * 5)") | join(", ")' \
         "$BATS_FILE_TMPDIR/names.log" --job "$@"
 }
 

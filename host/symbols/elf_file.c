@@ -1,6 +1,7 @@
 #include "host/symbols/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <elfutils/version.h>
 #include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -71,8 +72,9 @@ static void undo_zstd(struct elf_file *file, Elf_Scn *section)
 
 void elf_file_read_dwarf(struct elf_file *file)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-        undo_zstd(file, section);
+    if (!_ELFUTILS_PREREQ(0, 189))
+        for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+            undo_zstd(file, section);
     file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     elf_cntl(file->elf, ELF_C_FDREAD);
     close(file->descriptor);

@@ -15,16 +15,21 @@ netboot() {
     baremeter image my.jobs --netboot tftp --wait 0 --boot end=poweroff
 }
 
-@test "UEFI with no PIT, HPET, keyboard or UART: PMIs, a screen, and a log that report reads" {
+@test "UEFI with no PIT, HPET, keyboard or UART: the screen has the results, and where the log is" {
     image "record -n 2000 -c 20000 builtin:spin"
-    head -c 256M /dev/urandom >ram
-    QEMU=$("$ROOT/emulator/build.sh") switch_on "${EMULATOR[@]}" -device baremeter-pmu,part=intel \
-        "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
-        -machine memory-backend=ram -object memory-backend-file,id=ram,size=256M,mem-path=ram
+    switch_on "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}"
     await_screen "The log is saved on the stick as run-0001.log. There is no serial port."
-    holds "$SCREEN" "Source: emulated"
+    holds "$SCREEN" "Source: timer"
     holds "$SCREEN" "seventy"
-    switch_off
+}
+
+# The emulator takes no screenshots.
+@test "the same PC with a PMU and stale memory: PMIs, and a log that report reads" {
+    image "record -n 2000 -c 20000 builtin:spin" --boot end=poweroff
+    head -c 256M /dev/urandom >ram
+    QEMU=$("$ROOT/emulator/build.sh") pc "${EMULATOR[@]}" -device baremeter-pmu,part=intel \
+        -device VGA "${UEFI[@]}" "${BARE[@]}" "${STICK[@]}" \
+        -machine memory-backend=ram -object memory-backend-file,id=ram,size=256M,mem-path=ram
 
     mcopy -i "$(fat)" ::run-0001.log baremeter.log
     same "$(records sampling .source)" emulated

@@ -20,6 +20,16 @@ void bmh_profile_mark(bool in_loop)
     prctl(PR_SET_NAME, in_loop ? bmh_profiled : BENCH_SET_UP_NAME);
 }
 
+/* Before any constructor, since the C library's own can take 100,000s of instructions. */
+static void mark_start_up(int argc)
+{
+    if (argc > 1)
+        bmh_profile_mark(false);
+}
+
+static void (*const before_constructors)(int)
+    __attribute__((used, section(".preinit_array"))) = mark_start_up;
+
 static double seconds(void)
 {
     struct timespec now;

@@ -38,6 +38,13 @@ static int64_t dispatch(struct call *call)
     return -ENOSYS;
 }
 
+/* Programs such as xz ask this before they sandbox themselves. A Linux without Landlock says so. */
+LINUX_CALL(landlock_create_ruleset)
+{
+    (void)call;
+    return -ENOSYS;
+}
+
 int64_t call_as(const struct call *call, uint64_t number, const uint64_t *arg)
 {
     struct call other = *call;
