@@ -69,8 +69,8 @@ instructions() {
 @test "without jitter, that period locks onto the loop" {
     round=$(($(instructions 12) - $(instructions 11)))
     baremeter record -e instructions:u --no-jitter -c "$round" "$(program split.c)"
-    same "$(baremeter report --format json | jq '.jobs[0].profiles[0] |
-        .functions[0].self >= .samples - 2')" true
+    # Each of the 2,000 rounds has one sample, at the same place.
+    same "$(baremeter report --format json | jq '.jobs[0].profiles[0].functions[0].self >= 1999')" true
 }
 
 @test "sampling leaves a task's user-mode count as it is, and never samples its own handler" {
