@@ -146,7 +146,7 @@ repeat() {
     run -0 --separate-stderr baremeter stat --target emulator:amd -j -r 50 \
         -e instructions,instructions:u,branches:u \
         --metric 'other = (instructions:u - branches:u) * 2 + 1' "$LOOP"
-    same "$(grep '^{' <<<"$stderr" | jq -r '[.event, .["counter-value"], .variance, .source] | @tsv' | tail -n 2)" \
+    same "$(grep '^{' <<<"$stderr" | jq -r "$PLAIN"' | [.event, .["counter-value"], .variance, .source] | @tsv' | tail -n 2)" \
         "branches:u	$BRANCHES.000000	0	emulated
 other	$(((INSTRUCTIONS - BRANCHES) * 2 + 1)).000000	0	emulated"
     same "$(records result '.values[0].runs | "\(length) \(max - min)"')" "50 0"
