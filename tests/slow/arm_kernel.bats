@@ -130,7 +130,8 @@ outlived main, ETIMEDOUT
 @test "each thread is sampled on its own CPU" {
     baremeter record --cpus 4 -e cycles:u -c 200000 --endpoint 64 "$(program four_loops.c)"
     same "$(baremeter report --by cpu | grep -c %)" 4
-    same "$(records sampled '.taken == .overflows and .lost == 0')" true
+    # With several CPUs, interrupts come as late as the host makes them, and may miss whole periods.
+    same "$(records sampled '.taken > 4 and .taken + .lost == .overflows')" true
 }
 
 @test "with no PMU the timer samples, and the log says why" {
