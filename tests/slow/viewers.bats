@@ -93,7 +93,7 @@ viewer() {
 @test "perf report has our table from perf-data, with the kernel's functions" {
     for log in tree calls; do
         save $log perf-data perf.data
-        run -0 --separate-stderr perf report --stdio --no-children -g none -F sample,sym
+        run -0 --separate-stderr perf report -i perf.data --stdio --no-children -g none -F sample,sym
         same "$stderr" ""
         # perf splits the kernel's entry at its labels.
         same "$(awk '$2 ~ /^\[[.k]\]$/ && $1 >= 10 && $3 !~ /^syscall_/ { print $1, $3 }' <<<"$output" | sort)" \
@@ -101,20 +101,20 @@ viewer() {
                 "$BATS_FILE_TMPDIR/$log.log" --no-inline | grep -v ' syscall_' | sort)"
     done
     holds "$output" "[k] memset"
-    holds "$(perf report --header-only)" "source: emulated PMU"
+    holds "$(perf report -i perf.data --header-only)" "source: emulated PMU"
 }
 
 @test "perf script has our stacks, perf annotate our code, and perf buildid-list our IDs" {
     save tree perf-data perf.data
     # A line of folded stacks for each sample, cut down to the program's functions.
-    perf script --no-inline -F comm,ip,sym | awk -v RS= '{ stack = $1
+    perf script -i perf.data --no-inline -F comm,ip,sym | awk -v RS= '{ stack = $1
         for (i = NF; i > 1; i -= 2) stack = stack ";" $i; count[stack]++ }
         END { for (stack in count) print stack, count[stack] }' | grep ';main;' | sort >theirs
     same "$(<theirs)" "$(baremeter report --format folded --no-inline "$BATS_FILE_TMPDIR/tree.log" |
         grep ';main;' | sort)"
     holds "$(<theirs)" "call_tree;main;branch;leaf"
-    holds "$(perf annotate --stdio -s leaf)" "the leaf's loop"
-    holds "$(perf buildid-list)" "$(records task .build_id "$BATS_FILE_TMPDIR/tree.log" | tail -1)"
+    holds "$(perf annotate -i perf.data --stdio -s leaf)" "the leaf's loop"
+    holds "$(perf buildid-list -i perf.data)" "$(records task .build_id "$BATS_FILE_TMPDIR/tree.log" | tail -1)"
 }
 
 @test "callgrind_annotate has our self and total costs, and the source" {
