@@ -208,7 +208,8 @@ samples_all() {
 
 @test "hardware 15: the self-test allows for skid, overcounts, stray NMIs, SMIs and KVM" {
     boot 0 amd,kvm,overcount,skid=300,stray-nmi=100003,smi=3000000 selftest
-    [[ $output =~ skid:\ 30[0-9]\ to\ 30[0-9]\ instructions ]]
+    # The skid is a difference of two runs, and a stray NMI may overcount in only one of them.
+    [[ $output =~ skid:\ (299|30[0-9])\ to\ 30[0-9]\ instructions ]]
     [[ $output =~ counter\ 0:\ 20000[1-9]\ instructions ]]
 }
 
