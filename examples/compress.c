@@ -1,7 +1,7 @@
 /*
  * Compresses a file with zlib: an ordinary program, with nothing of baremeter in it.
  *
- *   LDLIBS=-lz baremeter record --file FILE examples/compress.c FILE
+ *   LDLIBS=-lz baremeter record examples/compress.c FILE
  */
 #include <stdio.h>
 #include <zlib.h>
