@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define SHARE(name, turns)                                                                         \
-    static __attribute__((noinline, noclone)) void name(void)                                      \
+    static __attribute__((noinline)) void name(void)                                               \
     {                                                                                              \
         for (uint64_t left = (turns); left; left--)                                                \
             __asm__ volatile("" : "+r"(left));                                                     \
