@@ -31,7 +31,7 @@ judge() {
 
     # Only the loop's first and last turns surprise, and only 256 faults can evict its code.
     grep -qE '^[1-9],,branch-misses:u,' <<<"$linux"
-    grep -qE '^[1-9][0-9]{0,2},,L1-icache-load-misses:u,' <<<"$linux"
+    grep -qE '^[1-9][0-9]{0,2},,L1-icache-load-misses(:u)?,' <<<"$linux"
 
     ours=$(baremeter stat --target "emulator:$1" -x, -e instructions:u,branches:u,cycles:u "$loop" 2>&1)
     same "$(counts_in "$ours")" "$(counts_in "$linux")"
