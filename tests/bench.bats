@@ -187,7 +187,7 @@ END
         "1,bench,sweep,10,0,instructions,31.0,events,emulated,,,,,,,,,,31.0,31.0,31.0"
     same "$(baremeter report --format json | jq -c "[.jobs[0].results[].values[0].value] | $PLAIN")" "[10,4,31,301,22]"
     same "$(baremeter report --format gbench | jq -r '.benchmarks[] | select(.aggregate_name) |
-        "\(.name) \(.real_time | round) \(.instructions)"' | head -2)" "good/ten_median 10 10
+        "\(.name) \(.real_time | round) \(.instructions + 0)"' | head -2)" "good/ten_median 10 10
 sweep/1_median 4 4"
     holds "$(baremeter report)" "chart of cost"
     run -0 baremeter report --format html
