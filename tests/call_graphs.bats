@@ -97,8 +97,10 @@ known_totals() {
     holds_hard_stacks hard
     same "$(stacks ';compare' --no-inline | grep -vc '^hard;main;through_libc;.*sort')" 0
     holds "$(stacks 'plt')" "through_libc;"
-    # So is the dynamic loader's work before main, and its lazy binding.
-    same "$(profile '.cut_stacks <= 2')" true
+    # So is the dynamic loader's work before main, and its lazy binding. A prologue that realigns
+    # the stack is a known limit.
+    (($(stacks unknown | grep -v ';realigned\b' | grep -c .) <= 2))
+    same "$(profile '.cut_stacks < .samples / 1000')" true
     holds "$(stacks 'hard;main;.*(_dl_fixup|do_lookup_x|0x[0-9a-f]*)$')" "hard;main;"
 }
 
