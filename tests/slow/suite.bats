@@ -21,7 +21,7 @@ IN_ASSEMBLY='^(insn/|sys/([lsm]fence|pause|rdtsc|wbinvd|cpuid|rdmsr|page-table)$
     (($(wc -l <exact) >= 60))
     # A chase is one load an operation, and a forwarded store two.
     holds "$(figures instructions)" "mem/forward=2 mem/forward-fail=2 mem/split-load/0=1"
-    holds "$(figures instructions)" "mem/latency/4096=1 mem/latency/32768=1"
+    holds "$(figures instructions)" "mem/latency/4096=1 mem/latency/8192=1"
 }
 
 @test "suite: the skid is the one that the model was given, and a sample costs something" {
