@@ -14,7 +14,7 @@ $(BUILD)/benchmarks/window.so: benchmarks/window.c
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -shared -fPIC $< -o $@
 
 .PHONY: benchmark benchmark-real benchmark-loop
-benchmark: ## measure overhead beside Linux perf: the next two, in turn
+benchmark: ## measure beside perf and Cachegrind: benchmark-emulator, -files, -real and -loop
 	@$(MAKE) benchmark-real
 	@$(MAKE) benchmark-loop
 
