@@ -14,9 +14,8 @@ $(BUILD)/benchmarks/window.so: benchmarks/window.c
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -shared -fPIC $< -o $@
 
 .PHONY: benchmark benchmark-real benchmark-loop
-benchmark: ## measure beside perf and Cachegrind: benchmark-emulator, -files, -real and -loop
-	@$(MAKE) benchmark-real
-	@$(MAKE) benchmark-loop
+benchmark: ## measure beside perf and Cachegrind: benchmark-emulator, -files, -real and -loop in turn
+	@for part in emulator files real loop; do $(MAKE) benchmark-$$part || exit; done
 
 benchmark-real: ## sample sqlite3, python3 and xz beside perf, on the first of the emulator's PARTS
 	@scripts/need.sh $(BUILD_PACKAGES) gdb-multiarch jq python3 sqlite3 xz-utils

@@ -45,7 +45,6 @@ conformance: ## check the emulator and our counts against Debian's Linux and per
 EVERYDAY_PACKAGES := sqlite3 python3 xz-utils gzip jq bzip2 zstd perl mawk
 
 .PHONY: benchmark-emulator benchmark-cost
-benchmark: benchmark-emulator
 benchmark-emulator: ## compare the emulator's counts and speed with Cachegrind's
 	@scripts/need.sh $(BUILD_PACKAGES) $(EVERYDAY_PACKAGES) valgrind
 	@$(MAKE) -s products emulator

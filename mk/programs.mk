@@ -29,7 +29,6 @@ test-python: ## run the tests of Debian's CPython on the emulator, or only MODUL
 	@$(MAKE) -s products emulator
 	@tests/python/run.sh $(BUILD) $(MODULES)
 
-benchmark: benchmark-files
 benchmark-files: ## measure how fast installed programs start and get their files
 	@scripts/need.sh $(BUILD_PACKAGES) jq python3 time zstd
 	@$(MAKE) -s products emulator
