@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Caches by virtual address, so that counts do not depend on which frames a program was given.
- * Stores allocate, no level includes another, and an access that straddles two lines counts once.
+ * Ordinary stores allocate, no level includes another, and an access that straddles two lines counts once.
  */
 #include "caches.h"
 
@@ -82,6 +82,7 @@ void caches_start(struct caches *caches, const struct config *config, unsigned c
         .in_use = true,
         .shared = shared,
         .code_line = NO_TAG,
+        .streamed = NO_TAG,
     };
     l1_start(&caches->l1d, config->l1d / config->line, config->l1_ways);
     l1_start(&caches->l1i, config->l1i / config->line, config->l1_ways);
@@ -113,6 +114,14 @@ void caches_enter_space(struct caches *caches, uint64_t page_table)
     caches->space = (page_table >> TLB_PAGE_BITS) % 0x7fff << 48;
 }
 
+static void drop_beyond_l1(const struct caches *caches, uint64_t line)
+{
+    cache_drop(&caches->l2, line);
+    g_mutex_lock(&package.lock);
+    cache_drop(&package.llc, line);
+    g_mutex_unlock(&package.lock);
+}
+
 static enum level find_beyond_l1(const struct caches *caches, uint64_t line)
 {
     if (cache_use(&caches->l2, line))
@@ -124,6 +133,14 @@ static enum level find_beyond_l1(const struct caches *caches, uint64_t line)
     if (caches->shared)
         g_mutex_unlock(&package.lock);
     return hit ? LEVEL_LLC : LEVEL_MEMORY;
+}
+
+/* A non-temporal store fills a buffer of one line, which goes to memory past the caches. */
+static enum level stream_to(struct caches *caches, uint64_t line)
+{
+    caches->streamed = line;
+    drop_beyond_l1(caches, line);
+    return LEVEL_MEMORY;
 }
 
 static inline void count_misses(struct work *work, enum access_kind kind, enum level served)
@@ -160,10 +177,12 @@ static inline struct access access_data(struct caches *caches, uint64_t address,
     for (uint64_t line = first >> caches->line_bits; line <= last_line; line++) {
         if (caches->shared)
             keep_coherent(caches, line, shape.writes);
-        if (l1_use(&caches->l1d, line, ++caches->clock))
+        if (shape.streams ? l1_has(&caches->l1d, line) || line == caches->streamed
+                          : l1_use(&caches->l1d, line, ++caches->clock))
             continue;
 
-        const enum level level = find_beyond_l1(caches, line);
+        const enum level level =
+            shape.streams ? stream_to(caches, line) : find_beyond_l1(caches, line);
         access.level = MAX(access.level, level);
         access.tlb_miss |= !cache_use(&caches->tlb, line >> (TLB_PAGE_BITS - caches->line_bits));
     }
@@ -285,10 +304,7 @@ void caches_flush_line(struct caches *caches, uint64_t address)
         keep_coherent(caches, line, true);
     l1_drop(&caches->l1d, line);
     l1_drop(&caches->l1i, line);
-    cache_drop(&caches->l2, line);
-    g_mutex_lock(&package.lock);
-    cache_drop(&package.llc, line);
-    g_mutex_unlock(&package.lock);
+    drop_beyond_l1(caches, line);
 }
 
 void caches_flush_all(struct caches *caches)

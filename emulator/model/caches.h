@@ -26,6 +26,7 @@ struct caches {
     bool shared;        /* with other CPUs, whose writes take lines away */
     uint64_t space;     /* tells one address space's lines from another's */
     uint64_t code_line; /* the last one fetched */
+    uint64_t streamed;  /* the line that non-temporal stores are filling */
     /* The latest span's last load and store, if caches_run_slowly ran it; else of another kind. */
     struct access last[ACCESS_KINDS];
     struct l1 l1d, l1i;

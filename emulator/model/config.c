@@ -153,7 +153,7 @@ char *config_set(struct config *config, const char *name, const char *text)
     g_string_printf(error, "unknown switch '%s'; the switches are", name);
     for (const struct config_switch *option = config_switches; option->name; option++)
         g_string_append_printf(error, " %s,", option->name);
-    return g_string_free(g_string_append(error, " trace"), false);
+    return g_string_free(g_string_append(error, " trace, translations"), false);
 }
 
 /* Fills in what the switches leave to the part. */

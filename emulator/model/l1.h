@@ -64,6 +64,17 @@ static inline bool l1_vacate(struct l1 *l1, uint64_t line, bool or_oldest, struc
     return found;
 }
 
+static inline bool l1_has(const struct l1 *l1, uint64_t line)
+{
+    const struct l1_line *const set = &l1->slots[(line & l1->set_mask) * l1->ways];
+
+    for (uint64_t way = 0; way < l1->ways; way++) {
+        if (set[way].line == line)
+            return true;
+    }
+    return false;
+}
+
 /* Brings the line in, and tells whether it was there. */
 static inline bool l1_use(struct l1 *l1, uint64_t line, uint64_t time)
 {

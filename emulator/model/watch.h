@@ -38,7 +38,8 @@ struct span {
         uint8_t last_byte;   /* its size less one */
         uint8_t kind;        /* one that loads and stores the same place is a load */
         uint8_t instruction; /* how many come before its own in the span */
-        bool writes;
+        bool writes : 1;
+        bool streams : 1; /* a non-temporal store */
     } accesses[SPAN_ACCESSES];
 };
 

@@ -8,6 +8,7 @@
 #include "qobject/qdict.h"
 #include "system/cpu-timers.h"
 #include "system/reset.h"
+#include "translations.h"
 
 #define TYPE_BAREMETER_PMU "baremeter-pmu"
 
@@ -27,6 +28,8 @@ static void set_option(const char *name, const char *text, Error **errp)
 {
     if (baremeter_present)
         error_setg(errp, "one " TYPE_BAREMETER_PMU " serves all CPUs");
+    else if (!strcmp(name, "translations"))
+        translations_keep_in(text);
     else
         accept_unless(config_set(&baremeter_config, name, text), errp);
 }
@@ -85,6 +88,7 @@ static void init_pmu_class(ObjectClass *class, void *data G_GNUC_UNUSED)
     config_init(&baremeter_config);
     add_property(class, "part", "the CPU to imitate");
     add_property(class, "trace", "a file that gets a line for each access and PMI");
+    add_property(class, "translations", "a file that keeps translated code for the next run");
     for (const struct config_switch *option = config_switches; option->name; option++)
         add_property(class, option->name, option->help);
 }

@@ -26,7 +26,7 @@ static __thread struct {
     bool open; /* it is being translated */
     X86GenFunc gen;
     enum branch_kind branch;
-    bool vector, repeats, flushes_line, flushes_all;
+    bool vector, repeats, streams, flushes_line, flushes_all;
     uint64_t pc, next;
     unsigned mark_count;
     struct pmu_mark marks[4];
@@ -111,6 +111,9 @@ static void pmu_gen_decoded(DisasContext *s, const X86DecodedInsn *decode)
     pmu_insn.gen = gen;
     pmu_insn.branch = pmu_branch_kind(gen);
     pmu_insn.vector = decode->e.vex_class;
+    /* MOVNTI, MOVNTPS and MOVNTDQ, with their kin. */
+    pmu_insn.streams = decode->op[0].has_ea && ((gen == gen_MOV && decode->b == 0xc3) ||
+                        (gen == gen_MOVDQ && (decode->b == 0x2b || decode->b == 0xe7)));
     pmu_insn.flushes_line =
         decode->e.cpuid == X86_FEAT_CLFLUSH || decode->e.cpuid == X86_FEAT_CLFLUSHOPT;
     pmu_insn.flushes_all = decode->e.has_intercept && decode->e.intercept == SVM_EXIT_WBINVD;
@@ -243,6 +246,7 @@ static void pmu_gen_insn_end(const DisasContext *s)
     }
     pmu_span_add_instruction(s->base.insn_start, pmu_insn.pc, pmu_insn.next);
 
+    pmu_span.streams = pmu_insn.streams;
     for (TCGOp *op = s->base.insn_start, *next; op; op = next) {
         next = QTAILQ_NEXT(op, link);
         if (memory)

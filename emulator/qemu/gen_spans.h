@@ -19,6 +19,7 @@ static __thread struct {
     TCGOp *starts[PROGRESS_SPAN]; /* their insn_start ops */
 
     unsigned first_access; /* of the latest instruction */
+    bool streams;          /* its stores are non-temporal */
     TCGArg last_address;   /* the temporary of its last access, while that holds the address */
 } pmu_span;
 
@@ -58,7 +59,7 @@ static void pmu_span_add_access(TCGv_i64 address, unsigned size, enum access_kin
         return;
     tcg_gen_st_i64(address, tcg_env, offsetof(CPUX86State, pmu_addresses[span->count]));
     span->accesses[span->count++] = (struct span_access){
-        (uint8_t)(size - 1), (uint8_t)kind, (uint8_t)(pmu_span.instructions - 1), writes};
+        (uint8_t)(size - 1), (uint8_t)kind, (uint8_t)(pmu_span.instructions - 1), writes, pmu_span.streams};
     span->loads += kind == ACCESS_LOAD;
     span->stores += kind == ACCESS_STORE;
 }

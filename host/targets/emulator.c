@@ -40,11 +40,18 @@ static bool set_up(const struct boot *boot, struct error *err)
 }
 
 /* "amd,skid=5,dirty" becomes "baremeter-pmu,part=amd,skid=5,dirty=on". */
-static char *device_of(const char *argument)
+static char *device_of(const struct boot *boot)
 {
+    const char *const argument = boot->argument;
     g_auto(GStrv) words = g_strsplit(argument && *argument ? argument : DEFAULT_PART, ",", 0);
     GString *device = g_string_new("baremeter-pmu,part=");
     g_string_append(device, words[0]);
+    if (!job_has(boot->options, &boot_options.qemu)) {
+        g_autofree char *program = binary();
+        g_autoptr(GString) path = g_string_new(program);
+        g_string_replace(path, ",", ",,", 0);
+        g_string_append_printf(device, ",translations=%s.translations", path->str);
+    }
     for (char **word = words + 1; *word; word++)
         g_string_append_printf(device, ",%s%s", *word, strchr(*word, '=') ? "" : "=on");
     return g_string_free(device, false);
@@ -52,7 +59,7 @@ static char *device_of(const char *argument)
 
 static bool run(const struct boot *boot, struct capture *capture, struct error *err)
 {
-    g_autofree char *device = device_of(boot->argument), *program = binary();
+    g_autofree char *device = device_of(boot), *program = binary();
     struct qemu qemu = {
         .program = program,
         /* It borrows the firmware of the system's QEMU. SeaBIOS would add half to a short run. */
