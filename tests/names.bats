@@ -159,10 +159,13 @@ END
 }
 
 @test "a compiler's copy of a function goes by the function's name" {
-    # With split's build ID, it would take split's place in the cache of symbols.
-    x86_64-linux-gnu-objcopy --redefine-sym seventy=seventy.constprop.0 -R .note.gnu.build-id \
-        "$(program split.c)" copied
-    baremeter record -g -c 10000 ./copied 20
+    empty_cache
+    x86_64-linux-gnu-objcopy --redefine-sym seventy=seventy.constprop.0 "$(program split.c)" copied
+    baremeter record --target qemu -g ./copied 200
     holds "$(baremeter report --callers seventy)" "Callers of seventy.constprop.0 in copied"
     run -2 baremeter report --callers seven
+
+    # The original has the same build ID, and must not get the copy's names.
+    baremeter record --target qemu -g "$(program split.c)" 200
+    holds "$(baremeter report --callers seventy)" "Callers of seventy in split"
 }

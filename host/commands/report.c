@@ -9,6 +9,7 @@
 #include "host/symbols/cache.h"
 #include "host/symbols/names.h"
 #include "host/targets/once/pending.h"
+#include "host/os/input.h"
 
 #define DEFAULT_LOG      "baremeter.log"
 #define DEFAULT_TEXT_TOP 30
@@ -87,9 +88,13 @@ static const struct report_format *choose_format(const struct job *job, struct e
 static bool take_executables(const struct job *job, struct error *err)
 {
     for (const struct setting *given = NULL;
-         (given = job_next(job, &report_command_options.executable, given));)
-        if (!symbols_remember(given->text, err))
+         (given = job_next(job, &report_command_options.executable, given));) {
+        g_autoptr(GBytes) elf = input_read(given->text, err);
+        if (!elf)
             return false;
+        if (!symbols_remember_bytes(g_bytes_get_data(elf, NULL), g_bytes_get_size(elf), err))
+            return fail_within(err, "%s", given->text);
+    }
     return true;
 }
 

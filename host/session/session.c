@@ -43,7 +43,7 @@ enum status session_run(struct plan *plan, struct error *err)
 
     /* Without this, reports show the kernel's addresses and say why. */
     g_autofree char *kernel = product_path("%s/kernel.elf", boot.arch);
-    symbols_remember(kernel, &(struct error){""});
+    symbols_remember(kernel);
 
     signals_catch();
     const enum status status = run_boots(target, &boot, &file);

@@ -1,39 +1,44 @@
 #include "host/symbols/cache.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 #include <utime.h>
 
 #include "host/os/directories.h"
-#include "host/os/input.h"
 #include "host/symbols/elf_file.h"
 
-/* What `objcopy --only-keep-debug` leaves of an executable. */
-static bool lacks_code(Elf *file)
-{
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
-            return header.sh_type == SHT_NOBITS;
-    return false;
-}
+struct identity {
+    char *build_id;  /* NULL if it is no ELF file */
+    bool debug_only; /* what `objcopy --only-keep-debug` leaves of an executable */
+    unsigned detail; /* higher with symbols, and higher still with debug information */
+};
 
-static char *identify(const void *elf, size_t size, bool *debug_only)
+/* libelf may write to the image that it is given. */
+static struct identity identify(char *image, size_t size)
 {
-    /* libelf may write to the image that it is given. */
-    g_autofree char *image = g_memdup2(elf, size);
     elf_version(EV_CURRENT);
     Elf *file = elf_memory(image, size);
-    char *id = elf_kind(file) == ELF_K_ELF ? elf_identify(file) : NULL;
-    *debug_only = lacks_code(file);
+    struct identity found = {.build_id = elf_kind(file) == ELF_K_ELF ? elf_identify(file) : NULL};
+    size_t names = 0;
+    elf_getshdrstrndx(file, &names);
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(file, names, header.sh_name) ?: "";
+        found.debug_only |= header.sh_flags & SHF_EXECINSTR && header.sh_type == SHT_NOBITS;
+        found.detail |= header.sh_type == SHT_SYMTAB;
+        found.detail |= g_str_has_suffix(name, "debug_info") ? 2 : 0;
+    }
     elf_end(file);
-    return id;
+    return found;
 }
 
 char *symbols_build_id(const void *elf, size_t size)
 {
-    return identify(elf, size, &(bool){false});
+    g_autofree char *image = g_memdup2(elf, size);
+    return identify(image, size).build_id;
 }
 
 char *symbols_cache_path(const char *build_id, bool debug_only)
@@ -42,15 +47,38 @@ char *symbols_cache_path(const char *build_id, bool debug_only)
     return cache_path("executables", name);
 }
 
-bool symbols_remember_bytes(const void *elf, size_t size, struct error *err)
+/* Or NULL. It can be written, but the file stays as it is. */
+static GMappedFile *map_privately(const char *path)
 {
-    bool debug_only;
-    g_autofree char *id = identify(elf, size, &debug_only);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    GMappedFile *file = g_mapped_file_new_from_fd(fd, true, NULL);
+    close(fd);
+    return file;
+}
+
+/* Copies with one build ID may differ in their names, so the latest wins unless it has fewer. */
+static bool is_kept_as_well(const char *path, const char *image, size_t size, unsigned detail)
+{
+    g_autoptr(GMappedFile) kept = map_privately(path);
+    if (!kept || !g_mapped_file_get_length(kept))
+        return false;
+    char *const bytes = g_mapped_file_get_contents(kept);
+    const size_t length = g_mapped_file_get_length(kept);
+    if (length == size && memcmp(bytes, image, size) == 0)
+        return true;
+    const struct identity old = identify(bytes, length);
+    g_free(old.build_id);
+    return old.detail > detail;
+}
+
+static bool remember(char *image, size_t size, struct error *err)
+{
+    const struct identity given = identify(image, size);
+    g_autofree char *id = given.build_id;
     if (!id)
         return fail(err, "not an ELF executable");
-    g_autofree char *path = symbols_cache_path(id, debug_only);
-    GStatBuf kept;
-    if (g_stat(path, &kept) == 0 && (size_t)kept.st_size >= size) {
+    g_autofree char *path = symbols_cache_path(id, given.debug_only);
+    if (is_kept_as_well(path, image, size, given.detail)) {
         g_utime(path, NULL); /* --annotate compares it with the sources' */
         return true;
     }
@@ -59,15 +87,21 @@ bool symbols_remember_bytes(const void *elf, size_t size, struct error *err)
     if (g_mkdir_with_parents(directory, 0700) != 0)
         return fail(err, "cannot keep symbols in %s: %s", directory, g_strerror(errno));
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(path, elf, (gssize)size, &error))
+    if (!g_file_set_contents(path, image, (gssize)size, &error))
         return fail(err, "cannot keep symbols: %s", error->message);
     return true;
 }
 
-bool symbols_remember(const char *path, struct error *err)
+bool symbols_remember_bytes(const void *elf, size_t size, struct error *err)
 {
-    g_autoptr(GBytes) elf = input_read(path, err);
-    return elf &&
-           (symbols_remember_bytes(g_bytes_get_data(elf, NULL), g_bytes_get_size(elf), err) ||
-            fail_within(err, "%s", path));
+    g_autofree char *image = g_memdup2(elf, size);
+    return remember(image, size, err);
+}
+
+void symbols_remember(const char *path)
+{
+    g_autoptr(GMappedFile) file = map_privately(path);
+    if (file)
+        remember(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                 &(struct error){""});
 }

@@ -5,8 +5,8 @@
 
 #include "lib/base/error.h"
 
-/* Both keep the fuller copy where one with that ID is there already. Failing costs only names. */
-bool symbols_remember(const char *path, struct error *err);
+/* Neither replaces a copy that has more symbols. Failing costs only names. */
+void symbols_remember(const char *path);
 bool symbols_remember_bytes(const void *elf, size_t size, struct error *err);
 
 /* Where the executable with this ID, or its separate debug file, is kept. Free it with g_free. */

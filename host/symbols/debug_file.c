@@ -45,7 +45,7 @@ static struct elf_file *by_link(const struct elf_file *code, const char *path)
             g_build_filename(around[i][0], directory, around[i][1], name, NULL);
         struct elf_file *file = elf_file_open(place);
         if (file && elf_checksum_of(file->elf) == checksum) {
-            symbols_remember(place, &(struct error){""}); /* the next build replaces it */
+            symbols_remember(place); /* the next build replaces it */
             return file;
         }
         elf_file_free(file);

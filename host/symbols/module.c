@@ -71,7 +71,7 @@ static struct elf_file *find_file(const struct module *module)
     g_autofree char *cached = symbols_cache_path(module->build_id, false);
     struct elf_file *file = elf_file_open_same(cached, module->build_id);
     if (!file && (file = elf_file_open_same(module->path, module->build_id)))
-        symbols_remember(module->path, &(struct error){""}); /* an upgrade would replace it */
+        symbols_remember(module->path); /* an upgrade would replace it */
     return file || module->kernel ? file : debug_file_download("executable", module->build_id);
 }
 

@@ -55,10 +55,10 @@ static struct edge find_edge(uint32_t (*read)(void))
 
 static void wait_until(uint64_t tick)
 {
-    /* Not PAUSE, and seldom RDTSC: each takes an emulator a thousand times longer. */
+    /* Not PAUSE, and seldom RDTSC: each takes an emulator a thousand times longer than a NOP. */
     while (clock_ticks() < tick)
-        for (int turn = 0; turn < 1000; turn++)
-            __asm__ volatile("");
+        for (int turn = 0; turn < 32; turn++)
+            __asm__ volatile(".rept 62; nop; .endr");
 }
 
 struct rate tsc_compare(uint32_t (*read)(void), uint32_t mask)
