@@ -21,16 +21,23 @@ uint32_t descriptors_limit = ABI_DESCRIPTORS;
 static struct description *table[ABI_DESCRIPTORS];
 static bool closes_on_exec[ABI_DESCRIPTORS];
 
+static uint64_t last_serial;
+/* The latest to be closed. Opening and closing come in turn, and aligned memory is slow to get. */
+static struct description *spare;
+
 void *description_new(size_t size, const struct description_ops *ops, enum abi_file_kind kind,
                       uint32_t flags)
 {
-    static uint64_t last_serial;
-    struct description *description = aligned_alloc(ABI_FILE_ALIGNMENT, size);
-    if (!description)
+    struct description *description = spare;
+    if (spare && spare->size == size)
+        spare = NULL;
+    else if (!(description = aligned_alloc(ABI_FILE_ALIGNMENT, size)))
         abort();
     memset(description, 0, size);
-    description->file = (struct abi_open_file){.kind = kind, .flags = flags & ~OPENING_FLAGS};
+    description->file.kind = kind;
+    description->file.flags = flags & ~OPENING_FLAGS;
     description->ops = ops;
+    description->size = (uint32_t)size;
     description->serial = ++last_serial;
     return description;
 }
@@ -41,7 +48,8 @@ static void release(struct description *description)
         return;
     if (description->ops->close)
         description->ops->close(description);
-    free(description);
+    free(spare);
+    spare = description;
 }
 
 void descriptor_set(uint32_t fd, struct description *description)
@@ -97,6 +105,7 @@ void descriptors_close_all(void)
         if (table[fd])
             descriptor_set(fd, NULL);
     descriptors_limit = ABI_DESCRIPTORS;
+    last_serial = 0;
 }
 
 struct readiness description_poll(struct description *description)

@@ -13,8 +13,8 @@ struct description_ops;
 struct description {
     struct abi_open_file file;
     const struct description_ops *ops;
-    uint32_t references;
-    uint64_t serial; /* no other ever has the same */
+    uint32_t references, size;
+    uint64_t serial; /* no other of the task's has the same */
 };
 
 struct readiness {

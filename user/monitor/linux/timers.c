@@ -8,7 +8,6 @@
 #include <sys/time.h>
 #include <sys/timerfd.h>
 
-#include "lib/base/alloc.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/linux/clocks.h"
 #include "user/monitor/linux/descriptors.h"
@@ -40,9 +39,12 @@ static struct signal_timer {
     int overruns;    /* of its latest signal */
 } timers[INTERVAL_TIMERS + MOST_TIMERS];
 
+static size_t timers_used; /* those from here on are all zero */
+
 void timers_reset(void)
 {
-    memset(timers, 0, sizeof timers);
+    memset(timers, 0, timers_used * sizeof *timers);
+    timers_used = INTERVAL_TIMERS;
 }
 
 /* The clock of a thread that has ended stands at 0. */
@@ -94,7 +96,7 @@ static void expire(struct signal_timer *timer)
 static int64_t look_at_timers(struct call *call)
 {
     uint64_t wait = ABI_NEVER;
-    for (struct signal_timer *timer = timers; timer < timers + COUNT(timers); timer++) {
+    for (struct signal_timer *timer = timers; timer < timers + timers_used; timer++) {
         if (!timer->timer.due)
             continue;
         expire(timer);
@@ -196,6 +198,7 @@ LINUX_CALL(timer_create)
     if (call_write(call->arg[2], &id, sizeof id) < 0)
         return -EFAULT;
     timers[INTERVAL_TIMERS + id] = timer;
+    timers_used = MAX(timers_used, INTERVAL_TIMERS + (size_t)id + 1);
     return 0;
 }
 

@@ -88,11 +88,22 @@ static json_t *count_or_null(bool counted, uint64_t count)
     return counted ? json_integer((json_int_t)count) : json_null();
 }
 
+/* NULL unless the event is seated in this round. */
+static const struct abi_counter *counter_now(const struct stat_job *stat, size_t event)
+{
+    const struct event_schedule *schedule = &stat->plan.schedule;
+    const struct event_round *round = schedule->count ? &schedule->rounds[stat->round] : NULL;
+    for (size_t i = 0; round && i < round->count; i++)
+        if (round->events[i] == event)
+            return &round->counters[i];
+    return NULL;
+}
+
 static json_t *read_counter(struct stat_job *stat, const struct abi_run *run, size_t index,
                             bool per_cpu)
 {
     struct event *event = &stat->plan.list.events[index];
-    const uint32_t slot = plan_counter(&stat->plan, index, &(size_t){0})->slot;
+    const uint32_t slot = counter_now(stat, index)->slot;
     uint64_t total = 0;
     bool whole = true;
     for (size_t cpu = 0; cpu < monitor.machine.cpu_count && !event->unsupported; cpu++) {
@@ -129,9 +140,7 @@ json_t *stat_read(struct stat_job *stat, struct task *task, size_t index, bool p
 
 bool stat_in_round(const struct stat_job *stat, size_t event)
 {
-    size_t round;
-    return stat->gauges[event] ? stat->round == 0
-                               : plan_counter(&stat->plan, event, &round) && round == stat->round;
+    return stat->gauges[event] ? stat->round == 0 : counter_now(stat, event) != NULL;
 }
 
 static uint64_t ran_ns(const struct task *task)

@@ -23,11 +23,28 @@ static int step(struct place *place, const char *name, size_t length)
         return -ENAMETOOLONG;
     memcpy(place->name, name, length);
     place->name[length] = '\0';
-    if (!strcmp(place->name, "..") && directory->parent)
-        place->inode = directory->parent;
-    if (!file_is_name(place->name))
+    if (length <= 2 && name[0] == '.' && name[length - 1] == '.') {
+        if (length == 2 && directory->parent)
+            place->inode = directory->parent;
         return 0;
+    }
     return directory->status.links ? tree_find(directory, place->name, &place->inode) : -ENOENT;
+}
+
+static const char *past_slashes(const char *path)
+{
+    while (*path == '/')
+        path++;
+    return path;
+}
+
+/* Not by assigning all of it, which would clear the whole of the name. */
+static void begin_at(struct place *place, struct inode *inode, struct inode *directory)
+{
+    place->inode = inode;
+    place->directory = directory;
+    place->name[0] = '\0';
+    place->slash = false;
 }
 
 /* A link's target and the rest of the path go on in *spliced. */
@@ -35,14 +52,13 @@ static int walk(const char *path, unsigned flags, struct place *place, char **sp
 {
     for (unsigned links = 0; *path;) {
         if (*path == '/')
-            *place = (struct place){tree.root, tree.root, "", false};
-        path += strspn(path, "/");
-        const size_t length = strcspn(path, "/");
-        const int status = length ? step(place, path, length) : 0;
+            begin_at(place, tree.root, tree.root);
+        path = past_slashes(path);
+        const char *rest = strchrnul(path, '/');
+        const int status = *path ? step(place, path, (size_t)(rest - path)) : 0;
         if (status < 0)
             return status;
-        const char *rest = path + length;
-        path = rest + strspn(rest, "/");
+        path = past_slashes(rest);
         place->slash = *rest;
 
         const struct inode *link = place->inode;
@@ -69,7 +85,7 @@ static int walk(const char *path, unsigned flags, struct place *place, char **sp
 
 int path_walk(struct inode *start, const char *path, unsigned flags, struct place *place)
 {
-    *place = (struct place){.inode = start};
+    begin_at(place, start, NULL);
     char *spliced = NULL;
     const int status = *path ? walk(path, flags, place, &spliced) : -ENOENT;
     free(spliced);
