@@ -73,6 +73,12 @@ END
     same "$(seq 2 | { baremeter exec cat <(echo first) && cat; } | xargs)" "first 1 2"
 }
 
+@test "a piped input, /proc, sockets and bad arguments answer as on Linux" {
+    printf typed | "$(program odd_calls.c)" | cat >theirs
+    printf typed | baremeter exec "$(program odd_calls.c)" | diff theirs -
+    holds "$(<theirs)" "pread(0, text, 2, 0): ESPIPE"
+}
+
 @test "--keep brings back a file or a directory, and --hermetic shows only what is named" {
     mkdir -p in/deep
     head -c 2500000 /dev/urandom >in/deep/large

@@ -20,16 +20,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "show.h"
+
 #define PAGE     4096L
-#define SHOW(x)  show(#x, (long)(x))
 #define WRITABLE (PROT_READ | PROT_WRITE)
 
 static char text[PAGE];
-
-static void show(const char *what, long result)
-{
-    printf("%s = %ld %s\n", what, result, result == -1 ? strerrorname_np(errno) : "");
-}
 
 /* The test gives us "given", which holds ten digits. */
 static void shared_mappings(void)

@@ -75,9 +75,14 @@ static void host_has(const char *path, const char *text)
 static void task_has(const char *path, const char *text)
 {
     const int64_t fd = RIG_CALL(openat, HERE, rig_text(path), O_RDONLY);
-    const struct abi_node *node = fd < 0 ? NULL : descriptor_get((uint64_t)fd)->file.node;
-    g_autofree char *found = node ? g_strndup(node->size ? (char *)node->address : "", node->size)
-                                  : g_strdup(strerrorname_np((int)-fd));
+    const struct abi_open_file *file = fd < 0 ? NULL : &descriptor_get((uint64_t)fd)->file;
+    struct abi_bytes bytes = {(uintptr_t)rig_memory, 0};
+    if (file && file->kind == ABI_FILE_MONITOR)
+        bytes.size = (uint64_t)RIG_CALL(read, (uint64_t)fd, RIG_ADDRESS, 100);
+    else if (file && file->node->size)
+        bytes = (struct abi_bytes){file->node->address, file->node->size};
+    g_autofree char *found =
+        file ? g_strndup((char *)bytes.address, bytes.size) : g_strdup(strerrorname_np((int)-fd));
     assert_string_equal(found, text);
 }
 

@@ -16,8 +16,6 @@
 #define KINDS     3
 #define SCHEDULED 2
 
-#define NS_PER_TICK (NS_PER_S / 100) /* USER_HZ */
-
 int32_t clock_named(const struct call *call, uint64_t clock)
 {
     const int32_t number = (int32_t)clock;

@@ -3,7 +3,8 @@
 
 #include "user/monitor/linux/calls.h"
 
-#define NS_PER_S UINT64_C(1000000000)
+#define NS_PER_S    UINT64_C(1000000000)
+#define NS_PER_TICK (NS_PER_S / 100) /* USER_HZ */
 
 /* How many nanoseconds the second word of a time counts. */
 enum time_unit {

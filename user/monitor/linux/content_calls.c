@@ -9,7 +9,7 @@
 
 #define MOST_COPIED 0x7ffff000 /* by one call, on Linux */
 
-/* 0 if it is a regular file that is open for more than `not_only`. */
+/* 0 if it is a file in memory, and is open for more than `not_only`. */
 static int find_file(uint64_t fd, uint32_t not_only, struct opened **opened)
 {
     struct description *description = descriptor_get(fd);
@@ -17,7 +17,7 @@ static int find_file(uint64_t fd, uint32_t not_only, struct opened **opened)
     if (!description || description->file.flags & O_PATH ||
         (description->file.flags & O_ACCMODE) == not_only)
         return -EBADF;
-    return *opened && is_regular((*opened)->inode) ? 0 : -EINVAL;
+    return description->file.kind == ABI_FILE_MEMORY ? 0 : -EINVAL;
 }
 
 LINUX_CALL(ftruncate)
@@ -38,8 +38,7 @@ LINUX_CALL(truncate)
         return status ?: -EISDIR;
     if ((int64_t)call->arg[1] < 0 || !is_regular(inode))
         return -EINVAL;
-    return inode->describe || !tree_allows(inode, W_OK) ? -EACCES
-                                                        : contents_resize(inode, call->arg[1]);
+    return tree_allows(inode, W_OK) ? contents_resize(inode, call->arg[1]) : -EACCES;
 }
 
 LINUX_CALL(fallocate)
@@ -59,20 +58,46 @@ LINUX_CALL(fallocate)
 }
 
 /* Memory is all the storage that there is, so nothing is left to write or to read ahead. */
-static int64_t settle(struct call *call)
+static int settle(uint64_t fd, int if_no_file)
 {
-    struct description *description = descriptor_get(call->arg[0]);
+    struct description *description = descriptor_get(fd);
     if (!description || description->file.flags & O_PATH)
         return -EBADF;
-    return opened_of(description) ? 0 : call->number == __NR_fadvise64 ? -ESPIPE : -EINVAL;
+    return opened_of(description) ? 0 : if_no_file;
 }
 
-LINUX_UPCALL(__NR_fsync, settle);
-LINUX_UPCALL(__NR_fdatasync, settle);
-LINUX_UPCALL(__NR_syncfs, settle);
-LINUX_UPCALL(__NR_sync_file_range, settle);
-LINUX_UPCALL(__NR_readahead, settle);
-LINUX_UPCALL(__NR_fadvise64, settle);
+static int64_t flush(struct call *call)
+{
+    return settle(call->arg[0], -EINVAL);
+}
+
+LINUX_UPCALL(__NR_fsync, flush);
+LINUX_UPCALL(__NR_fdatasync, flush);
+
+LINUX_CALL(syncfs)
+{
+    return settle(call->arg[0], 0);
+}
+
+LINUX_CALL(sync_file_range)
+{
+    const uint32_t known =
+        SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+    const bool valid =
+        (int64_t)(call->arg[1] | call->arg[2]) >= 0 && !((uint32_t)call->arg[3] & ~known);
+    return settle(call->arg[0], -ESPIPE) ?: valid ? 0 : -EINVAL;
+}
+
+LINUX_CALL(fadvise64)
+{
+    const bool valid = (int64_t)call->arg[2] >= 0 && (uint32_t)call->arg[3] <= POSIX_FADV_NOREUSE;
+    return settle(call->arg[0], -ESPIPE) ?: valid ? 0 : -EINVAL;
+}
+
+LINUX_CALL(readahead)
+{
+    return find_file(call->arg[0], O_WRONLY, &(struct opened *){NULL});
+}
 
 LINUX_CALL(sync)
 {
@@ -106,13 +131,17 @@ static int advance(struct end *end, uint64_t size)
     return 0;
 }
 
+static uint64_t copyable(const struct end *from, uint64_t wanted)
+{
+    const uint64_t size = from->opened->inode->node.size;
+    return MIN(MIN(wanted, MOST_COPIED), size - MIN(size, from->offset));
+}
+
 /* Only between regular files. Given EINVAL, programs read and write instead. */
 static int64_t copy(struct end *from, struct end *to, uint64_t size)
 {
     const struct abi_node *source = &from->opened->inode->node;
-    if (to->opened->description.file.flags & O_APPEND)
-        return -EINVAL;
-    size = MIN(MIN(size, MOST_COPIED), source->size - MIN(source->size, from->offset));
+    size = copyable(from, size);
     if (!size)
         return 0;
     return contents_reserve(to->opened->inode, to->offset + size)
@@ -121,11 +150,16 @@ static int64_t copy(struct end *from, struct end *to, uint64_t size)
                ?: advance(from, size) ?: advance(to, size) ?: (int64_t)size;
 }
 
+static bool appends(const struct end *end)
+{
+    return end->opened->description.file.flags & O_APPEND;
+}
+
 LINUX_CALL(sendfile)
 {
     struct end from, to;
     return open_end(&from, call->arg[1], O_WRONLY, call->arg[2])
-               ?: open_end(&to, call->arg[0], O_RDONLY, 0) ?: copy(&from, &to, call->arg[3]);
+               ?: open_end(&to, call->arg[0], O_RDONLY, 0) ?: appends(&to) ? -EINVAL : copy(&from, &to, call->arg[3]);
 }
 
 LINUX_CALL(copy_file_range)
@@ -133,7 +167,12 @@ LINUX_CALL(copy_file_range)
     struct end from, to;
     if ((uint32_t)call->arg[5])
         return -EINVAL;
-    return open_end(&from, call->arg[0], O_WRONLY, call->arg[1])
-               ?: open_end(&to, call->arg[2], O_RDONLY, call->arg[3])
-               ?: copy(&from, &to, call->arg[4]);
+    const int status = open_end(&from, call->arg[0], O_WRONLY, call->arg[1])
+                           ?: open_end(&to, call->arg[2], O_RDONLY, call->arg[3]);
+    if (status != 0 || appends(&to))
+        return status ?: -EBADF;
+    const uint64_t size = copyable(&from, call->arg[4]);
+    const bool overlaps = from.opened->inode == to.opened->inode &&
+                          from.offset < to.offset + size && to.offset < from.offset + size;
+    return overlaps ? -EINVAL : copy(&from, &to, size);
 }

@@ -38,7 +38,7 @@ void *description_new(size_t size, const struct description_ops *ops, enum abi_f
     description->file.flags = flags & ~OPENING_FLAGS;
     description->ops = ops;
     description->size = (uint32_t)size;
-    description->serial = ++last_serial;
+    description->serial = description->identity = ++last_serial;
     return description;
 }
 
@@ -62,23 +62,47 @@ void descriptor_set(uint32_t fd, struct description *description)
     release(old);
 }
 
+static int64_t first_free(uint32_t lowest)
+{
+    for (uint32_t fd = lowest; fd < descriptors_limit; fd++)
+        if (!table[fd])
+            return fd;
+    return -EMFILE;
+}
+
+bool descriptor_is_free(void)
+{
+    return first_free(0) >= 0;
+}
+
 static int64_t add_from(uint32_t lowest, struct description *description, bool close_on_exec)
 {
-    for (uint32_t fd = lowest; fd < MIN(descriptors_limit, ABI_DESCRIPTORS); fd++) {
-        if (!table[fd]) {
-            descriptor_set(fd, description);
-            closes_on_exec[fd] = close_on_exec;
-            return fd;
-        }
+    const int64_t fd = first_free(lowest);
+    if (fd >= 0) {
+        descriptor_set((uint32_t)fd, description);
+        closes_on_exec[fd] = close_on_exec;
+    } else {
+        description->references++;
+        release(description);
     }
-    description->references++;
-    release(description);
-    return -EMFILE;
+    return fd;
 }
 
 int64_t descriptor_add(struct description *description, bool close_on_exec)
 {
     return add_from(0, description, close_on_exec);
+}
+
+int descriptor_add_pair(struct description *first, struct description *second, bool close_on_exec,
+                        uint64_t address)
+{
+    int fds[2];
+    fds[0] = (int)descriptor_add(first, close_on_exec);
+    fds[1] = (int)descriptor_add(second, close_on_exec);
+    const int status = fds[1] < 0 ? fds[1] : call_write(address, fds, sizeof fds);
+    for (size_t i = 0; status < 0 && i < 2; i++)
+        descriptor_close((uint32_t)fds[i]);
+    return status;
 }
 
 struct description *descriptor_get(uint64_t fd)
@@ -112,6 +136,8 @@ struct readiness description_poll(struct description *description)
 {
     if (description->ops->poll)
         return description->ops->poll(description);
+    if (description->file.flags & O_PATH)
+        return (struct readiness){.events = POLLNVAL, .due_ns = ABI_NEVER};
     const uint32_t input = description->file.kind == ABI_FILE_STREAM ? 0 : POLLIN;
     return (struct readiness){.events = input | POLLOUT, .due_ns = ABI_NEVER};
 }
@@ -123,6 +149,13 @@ int64_t description_block(struct description *description, const struct call *ca
     const struct readiness now = description_poll(description);
     KERNEL(ABI_WAIT, call->thread, now.bits, now.due_ns, ABI_NEVER);
     return CALL_LATER;
+}
+
+int64_t description_tell_unread(const struct call *call, uint64_t bytes)
+{
+    const int count = (int)bytes;
+    return (uint32_t)call->arg[1] == FIONREAD ? call_write(call->arg[2], &count, sizeof count)
+                                              : -ENOTTY;
 }
 
 LINUX_CALL(close)
@@ -158,7 +191,7 @@ LINUX_CALL(dup3)
     const uint32_t fd = (uint32_t)call->arg[1], flags = (uint32_t)call->arg[2];
     if (fd == (uint32_t)call->arg[0] || flags & ~(uint32_t)O_CLOEXEC)
         return -EINVAL;
-    if (!description || fd >= MIN(descriptors_limit, ABI_DESCRIPTORS))
+    if (!description || fd >= descriptors_limit)
         return -EBADF;
     descriptor_set(fd, description);
     closes_on_exec[fd] = flags;

@@ -14,7 +14,8 @@ struct description {
     struct abi_open_file file;
     const struct description_ops *ops;
     uint32_t references, size;
-    uint64_t serial; /* no other of the task's has the same */
+    uint64_t serial;   /* no other of the task's has the same */
+    uint64_t identity; /* its inode's number, where it has no inode; a pipe's ends share one */
 };
 
 struct readiness {
@@ -30,7 +31,8 @@ struct description_ops {
     /* Its last descriptor has gone. It is freed after this. */
     void (*close)(struct description *description);
 
-    /* For ABI_FILE_MONITOR. A vector's pieces come one at a time. */
+    /* For ABI_FILE_MONITOR. A vector's pieces come one at a time. With `seek`, they are at
+     * file.offset. */
     int64_t (*read)(struct description *description, struct call *call, uint64_t address,
                     uint64_t size);
     int64_t (*write)(struct description *description, struct call *call, uint64_t address,
@@ -55,6 +57,10 @@ void *description_new(size_t size, const struct description_ops *ops, enum abi_f
 
 /* Gives it the lowest free descriptor. On -EMFILE, one that had no other is closed. */
 int64_t descriptor_add(struct description *description, bool close_on_exec);
+/* Both or neither, with their numbers written to the task's int[2] at `address`. */
+int descriptor_add_pair(struct description *first, struct description *second, bool close_on_exec,
+                        uint64_t address);
+bool descriptor_is_free(void);
 void descriptor_set(uint32_t fd, struct description *description);
 int64_t descriptor_close(uint32_t fd);
 
@@ -65,6 +71,9 @@ struct readiness description_poll(struct description *description);
 
 /* For a read or write that cannot go on: -EAGAIN, or CALL_LATER to try again when poll changes. */
 int64_t description_block(struct description *description, const struct call *call);
+
+/* For an ioctl that knows only FIONREAD. */
+int64_t description_tell_unread(const struct call *call, uint64_t bytes);
 
 /* RLIMIT_NOFILE: new descriptors lie below it. descriptors_close_all() resets it. */
 extern uint32_t descriptors_limit;

@@ -79,10 +79,12 @@ LINUX_CALL(readlinkat)
     struct inode *link;
     if ((int)call->arg[3] <= 0)
         return -EINVAL;
+    char first;
     const int status =
-        opened_find(call->arg[0], call->arg[1], AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, &link);
+        call_read(call->arg[1], &first, 1)
+            ?: opened_find(call->arg[0], call->arg[1], AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, &link);
     if (status != 0 || !is_link(link))
-        return status ?: -EINVAL;
+        return status ?: first ? -EINVAL : -ENOENT;
     const size_t size = strnlen(link->target, (uint32_t)call->arg[3]);
     return call_write(call->arg[2], link->target, size) ?: (int64_t)size;
 }

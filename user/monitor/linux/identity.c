@@ -9,6 +9,7 @@
 
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/linux/calls.h"
+#include "user/monitor/linux/clocks.h"
 #include "user/monitor/linux/descriptors.h"
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/process.h"
@@ -130,7 +131,7 @@ LINUX_CALL(uname)
 LINUX_CALL(sysinfo)
 {
     const struct sysinfo info = {
-        .uptime = (long)(call->now_ns / 1000000000),
+        .uptime = (long)(call->now_ns / NS_PER_S),
         .totalram = monitor.machine.memory_bytes,
         .freeram = made_up_free_bytes(),
         .procs = 1,

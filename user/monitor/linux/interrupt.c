@@ -16,6 +16,10 @@ static bool can_restart(const struct abi_upcall *call)
     case __NR_readv:
     case __NR_write:
     case __NR_writev:
+    case __NR_preadv2:
+    case __NR_pwritev2:
+    case __NR_recvfrom:
+    case __NR_sendto:
     case __NR_fcntl:
     case __NR_flock:
         return true;

@@ -1,11 +1,14 @@
 /* What /proc and /sys say of the machine: the parts that runtimes and libraries read. */
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
 #include "user/monitor/core/machine.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/linux/clocks.h"
+#include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/process.h"
 
@@ -180,11 +183,31 @@ static void memory_info(FILE *out, uint32_t number)
         monitor.machine.memory_bytes / KIB, left, left);
 }
 
+/* Runtimes count the CPUs by its lines. A thread's time goes to the CPU that it is on now, and is
+ * only in the sum once it has ended. */
+static void cpu_times(FILE *out, uint32_t number)
+{
+    const uint32_t count = monitor.machine.cpu_count;
+    const uint64_t now_ns = process.run->now_ns;
+    uint64_t used_ns[1 + ABI_MAX_CPUS] = {process.run->usage.cpu_ns};
+    for (struct abi_thread thread = {0};
+         KERNEL(ABI_THREAD_GET, thread.id + 1, (uintptr_t)&thread) >= 0;)
+        used_ns[1 + thread.cpu] += thread.usage.cpu_ns;
+    for (number = 0; number <= count; number++) {
+        const uint64_t whole_ns = MAX(number ? now_ns : count * now_ns, used_ns[number]);
+        fprintf(out, number ? "cpu%u" : "cpu ", number - 1);
+        fprintf(out, " %" PRIu64 " 0 0 %" PRIu64 " 0 0 0 0 0 0\n", used_ns[number] / NS_PER_TICK,
+                (whole_ns - used_ns[number]) / NS_PER_TICK);
+    }
+    fprintf(out, "btime %" PRIu64 "\n", process.spawn.date_ns / NS_PER_S);
+}
+
 void made_up_proc(struct inode *directory)
 {
     static const struct made_up_file files[] = {
         {"cpuinfo", cpu_info, NULL},
         {"meminfo", memory_info, NULL},
+        {"stat", cpu_times, NULL},
         {"uptime", uptime, NULL},
         {"loadavg", NULL, "0.00 0.00 0.00 1/1 1\n"},
         {"version", NULL, "Linux version " MADE_UP_RELEASE " (baremeter " BAREMETER_VERSION ")\n"},

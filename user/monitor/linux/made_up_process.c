@@ -6,13 +6,13 @@
 #include <sys/sysmacros.h>
 
 #include "lib/base/alloc.h"
+#include "user/monitor/linux/clocks.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/opened.h"
 #include "user/monitor/linux/process.h"
 
 #define KIB          1024
-#define NS_PER_TICK  10000000
 #define MAPS_COLUMNS 72 /* before a mapping's name */
 
 #define FOR_EACH_MAPPING(mapping)                                                                  \
@@ -169,12 +169,17 @@ static void link_to(struct inode *directory, const char *entry, struct inode *in
 static void link_to_other(struct inode *directory, const char *entry, uint32_t fd)
 {
     const struct inode *link = tree_known(directory, entry);
-    const uint32_t mode = descriptor_get(fd)->ops->mode;
-    struct inode *other = link && link->jump->status.mode == mode ? link->jump : tree_new(mode);
+    struct inode *other = link && link->jump->stands_in ? link->jump : tree_new(0);
+    other->status = opened_stand_in(descriptor_get(fd));
+    other->stands_in = true;
     other->number = fd;
-    other->status.links = 1;
-    char text[32];
-    snprintf(text, sizeof text, "%s:[%u]", S_ISFIFO(mode) ? "pipe" : "anon_inode", fd + 1);
+    const uint32_t mode = other->status.mode;
+    char text[48];
+    snprintf(text, sizeof text, "%s:[%" PRIu64 "]",
+             S_ISFIFO(mode)   ? "pipe"
+             : S_ISSOCK(mode) ? "socket"
+                              : "anon_inode",
+             other->status.inode);
     made_up_link(directory, entry, text, other);
 }
 

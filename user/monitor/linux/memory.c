@@ -24,7 +24,10 @@ LINUX_UPCALL(__NR_munlock, check_mapped);
 LINUX_CALL(mlockall)
 {
     const int flags = (int)call->arg[0];
-    return flags && !(flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)) ? 0 : -EINVAL;
+    return flags & (MCL_CURRENT | MCL_FUTURE) &&
+                   !(flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
+               ? 0
+               : -EINVAL;
 }
 
 LINUX_CALL(munlockall)
@@ -42,13 +45,19 @@ LINUX_CALL(msync)
     return check_mapped(call);
 }
 
+/* A page is there if it may be used. */
 LINUX_CALL(mincore)
 {
-    char resident[256];
-    memset(resident, 1, sizeof resident);
     int64_t status = call->arg[0] % PAGE_BYTES ? -EINVAL : check_mapped(call);
     const uint64_t pages = howmany(call->arg[1], PAGE_BYTES);
-    for (uint64_t done = 0; status == 0 && done < pages; done += sizeof resident)
-        status = call_write(call->arg[2] + done, resident, MIN(pages - done, sizeof resident));
+    for (uint64_t done = 0, count; status == 0 && done < pages; done += count) {
+        const uint64_t at = call->arg[0] + done * PAGE_BYTES;
+        struct abi_mapping mapping = {0};
+        char resident[256];
+        KERNEL(ABI_MAPPING, at, (uintptr_t)&mapping);
+        count = MIN(MIN(pages - done, (mapping.end - at) / PAGE_BYTES), sizeof resident);
+        memset(resident, mapping.protection != PROT_NONE, count);
+        status = call_write(call->arg[2] + done, resident, count);
+    }
     return status;
 }

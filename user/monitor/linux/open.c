@@ -7,18 +7,16 @@
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
-#include "lib/base/text.h"
 #include "user/monitor/linux/opened.h"
 #include "user/monitor/tree/contents.h"
 #include "user/monitor/tree/names.h"
 
-#define ONLY_AT_OPEN    (O_CREAT | O_EXCL | O_NOCTTY | O_TRUNC | O_CLOEXEC)
 #define WITH_PATH       (O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define MAX_MEMORY_NAME 250
 
 static int64_t add(struct inode *inode, uint32_t flags)
 {
-    return descriptor_add(opened_new(inode, flags & ~(uint32_t)ONLY_AT_OPEN), flags & O_CLOEXEC);
+    return descriptor_add(opened_new(inode, flags), flags & O_CLOEXEC);
 }
 
 static struct inode *new_unnamed(struct inode *directory, const char *name, uint32_t mode)
@@ -29,22 +27,6 @@ static struct inode *new_unnamed(struct inode *directory, const char *name, uint
     if (directory)
         inode->status.device = directory->status.device;
     return inode;
-}
-
-/* Each reader gets the text as it was when it opened the file. */
-static int64_t open_made_up(struct inode *original, uint32_t flags)
-{
-    if (flags & O_ACCMODE)
-        return -EACCES;
-    if (!tree_may_grow())
-        return -ENOMEM;
-    struct inode *copy = new_unnamed(original->parent, original->name, 0444);
-    struct text text;
-    original->describe(text_open(&text), original->number);
-    text_close(&text);
-    const int status = contents_write(copy, 0, text.bytes, text.size);
-    free(text.bytes);
-    return status ?: add(copy, flags);
 }
 
 static int64_t refuse_special(const struct inode *inode)
@@ -85,17 +67,18 @@ static int64_t open_existing(struct inode *inode, uint32_t flags)
         return -EISDIR;
     if (!tree_allows(inode, (writes ? W_OK : 0) | (access != O_WRONLY ? R_OK : 0)))
         return -EACCES;
-    if (inode->describe)
-        return open_made_up(inode, flags);
     if (is_regular(inode))
         return open_regular(inode, flags);
     if (is_directory(inode) || (S_ISCHR(inode->status.mode) && !inode->origin))
         return add(inode, flags);
     if (inode->origin)
         return refuse_special(inode);
-    /* A pipe or the like, by way of /proc/self/fd. */
+    /* By way of /proc/self/fd, Linux opens only pipes. Here the two descriptors share their flags.
+     */
     struct description *same = descriptor_get(inode->number);
-    return same ? descriptor_add(same, flags & O_CLOEXEC) : -ENOENT;
+    if (!same || !S_ISFIFO(inode->status.mode))
+        return -ENXIO;
+    return descriptor_add(same, flags & O_CLOEXEC);
 }
 
 static int64_t open_temporary(struct inode *directory, uint32_t flags, uint32_t mode)
@@ -104,7 +87,7 @@ static int64_t open_temporary(struct inode *directory, uint32_t flags, uint32_t 
         return -EINVAL;
     if (!is_directory(directory))
         return -ENOTDIR;
-    if (directory->refresh || !tree_allows(directory, W_OK | X_OK))
+    if (!tree_allows(directory, W_OK | X_OK))
         return -EACCES;
     if (!tree_may_grow())
         return -ENOMEM;
@@ -123,6 +106,8 @@ LINUX_CALL(openat)
     const int status = opened_walk(call->arg[0], call->arg[1], how, &place);
     if (status != 0)
         return status;
+    if (flags & (O_CREAT | O_TRUNC) && !descriptor_is_free())
+        return -EMFILE;
     if (flags & O_CREAT && place.slash && file_is_name(place.name))
         return -EISDIR;
     if (!place.inode)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
@@ -17,11 +16,28 @@ static void close_opened(struct description *description)
 {
     struct opened *opened = opened_of(description);
     locks_release(opened);
+    free(opened->text.bytes);
     opened->inode->opens--;
     contents_release(opened->inode);
 }
 
-/* The kernel serves all but directories, O_PATH and /dev/full. */
+static int64_t read_made_up(struct opened *opened, uint64_t address, uint64_t size)
+{
+    uint64_t *offset = &opened->description.file.offset;
+    struct text *text = &opened->text;
+    if (!*offset || !text->bytes) {
+        free(text->bytes);
+        opened->inode->describe(text_open(text), opened->inode->number);
+        text_close(text);
+    }
+    size = MIN(size, text->size - MIN(text->size, *offset));
+    if (size && call_write(address, text->bytes + *offset, size) < 0)
+        return -EFAULT;
+    *offset += size;
+    return (int64_t)size;
+}
+
+/* The kernel serves all but directories, made-up texts, O_PATH and /dev/full. */
 static int64_t read_other(struct description *description, struct call *call, uint64_t address,
                           uint64_t size)
 {
@@ -31,6 +47,8 @@ static int64_t read_other(struct description *description, struct call *call, ui
         return -EBADF;
     if (is_directory(opened_of(description)->inode))
         return -EISDIR;
+    if (opened_of(description)->inode->describe)
+        return read_made_up(opened_of(description), address, size);
     size = MIN(size, sizeof zeros);
     return call_write(address, zeros, size) ?: (int64_t)size;
 }
@@ -66,10 +84,9 @@ static int64_t grow(struct description *description, uint64_t end)
 static int64_t control(struct description *description, struct call *call)
 {
     const struct abi_open_file *file = &description->file;
-    if ((uint32_t)call->arg[1] != FIONREAD || file->kind != ABI_FILE_MEMORY)
+    if (file->kind != ABI_FILE_MEMORY)
         return file->flags & O_PATH ? -EBADF : -ENOTTY;
-    const int left = (int)(file->node->size - file->offset);
-    return call_write(call->arg[2], &left, sizeof left);
+    return description_tell_unread(call, file->node->size - file->offset);
 }
 
 /* Later writes must show in a shared mapping, so it needs pages that will stay the file's. */
@@ -118,7 +135,7 @@ static const struct description_ops ops = {
 
 static enum abi_file_kind kind_of(const struct inode *inode, uint32_t flags)
 {
-    if (flags & O_PATH || is_directory(inode))
+    if (flags & O_PATH || is_directory(inode) || inode->describe)
         return ABI_FILE_MONITOR;
     return is_regular(inode)              ? ABI_FILE_MEMORY
            : inode->number == DEVICE_NULL ? ABI_FILE_NULL
@@ -151,22 +168,30 @@ char *opened_path(const struct inode *inode)
     return shown;
 }
 
+struct file_status opened_stand_in(const struct description *description)
+{
+    return (struct file_status){
+        .inode = description->identity,
+        .mode = description->ops->mode,
+        .links = 1,
+        .user = tree.user,
+        .group = tree.groups[0],
+    };
+}
+
 int opened_inode(uint64_t fd, struct inode **inode)
 {
     static struct inode stand_in;
     struct description *description = descriptor_get(fd);
     if (!description)
         return -EBADF;
-    stand_in = (struct inode){
-        .status = {.inode = (uint32_t)fd + 1,
-                   .mode = description->ops->mode,
-                   .links = 1,
-                   .user = tree.user,
-                   .group = tree.groups[0]},
-        .name = "",
-        .listed = true,
-    };
-    *inode = opened_of(description) ? opened_of(description)->inode : &stand_in;
+    if (opened_of(description)) {
+        *inode = opened_of(description)->inode;
+    } else {
+        stand_in = (struct inode){
+            .status = opened_stand_in(description), .name = "", .listed = true, .stands_in = true};
+        *inode = &stand_in;
+    }
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* Descriptors of the files in the task's tree, and the paths that calls give beside descriptors. */
 #pragma once
 
+#include "lib/base/text.h"
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/descriptors.h"
 #include "user/monitor/tree/path.h"
@@ -8,7 +9,8 @@
 struct opened {
     struct description description;
     struct inode *inode;
-    int lock; /* flock's LOCK_SH or LOCK_EX, or 0 */
+    int lock;         /* flock's LOCK_SH or LOCK_EX, or 0 */
+    struct text text; /* of a made-up file, as it was at the last read from its start */
 };
 
 /* The minor numbers of Linux's memory devices, which are their inodes' `number`. */
@@ -28,6 +30,9 @@ struct opened *opened_of(struct description *description);
 
 /* As /proc shows it. The caller frees it. */
 char *opened_path(const struct inode *inode);
+
+/* What fstat says of a pipe or the like. */
+struct file_status opened_stand_in(const struct description *description);
 
 /* What a descriptor stands for. A pipe or the like gets an inode that lasts until the next. */
 int opened_inode(uint64_t fd, struct inode **inode);

@@ -1,13 +1,12 @@
-/* Makes pipes and events. The kernel reads and writes them. */
+/* Makes pipes. The kernel reads and writes them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/linux/descriptors.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/signals.h"
@@ -23,14 +22,6 @@ static uint64_t held_in(const struct abi_node *node)
 static bool is_writer(const struct description *end)
 {
     return (end->file.flags & O_ACCMODE) == O_WRONLY;
-}
-
-/* Out of the memory that tasks may use. NULL if there is none. */
-static void *map_for_task(uint64_t size)
-{
-    void *const bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return bytes == MAP_FAILED ? NULL : bytes;
 }
 
 static void close_end(struct description *end)
@@ -71,9 +62,7 @@ static struct readiness poll_end(struct description *end)
 
 static int64_t control_end(struct description *end, struct call *call)
 {
-    const int held = (int)held_in(end->file.node);
-    return (uint32_t)call->arg[1] == FIONREAD ? call_write(call->arg[2], &held, sizeof held)
-                                              : -ENOTTY;
+    return description_tell_unread(call, held_in(end->file.node));
 }
 
 static int64_t resize(struct abi_node *node, uint32_t wanted)
@@ -83,7 +72,7 @@ static int64_t resize(struct abi_node *node, uint32_t wanted)
         room *= 2;
     if (room > MOST_PIPE_BYTES || room < held_in(node))
         return room > MOST_PIPE_BYTES ? -EPERM : -EBUSY;
-    char *const ring = map_for_task(room);
+    char *const ring = task_memory_map(room);
     if (!ring)
         return -ENOMEM;
     for (uint64_t at = node->taken; at != node->size; at++)
@@ -102,7 +91,7 @@ static int64_t size_end(struct description *end, struct call *call)
     return (int)call->arg[1] == F_GETPIPE_SZ ? (int64_t)end->file.node->room : -EINVAL;
 }
 
-static int64_t add_end(struct abi_node *node, uint32_t flags)
+static struct description *new_end(struct abi_node *node, uint32_t flags)
 {
     static const struct description_ops ops = {
         .mode = S_IFIFO | 0600,
@@ -114,7 +103,7 @@ static int64_t add_end(struct abi_node *node, uint32_t flags)
     };
     struct description *const end = description_new(sizeof *end, &ops, ABI_FILE_PIPE, flags);
     end->file.node = node;
-    return descriptor_add(end, flags & O_CLOEXEC);
+    return end;
 }
 
 LINUX_CALL(pipe2)
@@ -122,61 +111,23 @@ LINUX_CALL(pipe2)
     const uint32_t flags = (uint32_t)call->arg[1];
     if (flags & ~(uint32_t)(O_CLOEXEC | O_NONBLOCK))
         return -EINVAL;
-    struct abi_node *const node = map_for_task(sizeof *node);
-    void *const ring = node ? map_for_task(PIPE_BYTES) : NULL;
+    struct abi_node *const node = task_memory_map(sizeof *node);
+    void *const ring = node ? task_memory_map(PIPE_BYTES) : NULL;
     if (!ring) {
         munmap(node, sizeof *node);
         return -ENFILE;
     }
     *node = (struct abi_node){
         .address = (uintptr_t)ring, .room = PIPE_BYTES, .readers = 1, .writers = 1};
-    int fds[2];
-    fds[0] = (int)add_end(node, flags | O_RDONLY);
-    fds[1] = (int)add_end(node, flags | O_WRONLY);
-    const int status = fds[1] < 0 ? fds[1] : call_write(call->arg[0], fds, sizeof fds);
-    for (size_t i = 0; status < 0 && i < 2; i++)
-        descriptor_close((uint32_t)fds[i]);
-    return status;
-}
-
-struct event {
-    struct description description;
-    struct abi_node node;
-};
-
-static struct readiness poll_event(struct description *description)
-{
-    const struct abi_node *const node = description->file.node;
-    return (struct readiness){
-        .events = (held_in(node) ? POLLIN : 0) | (held_in(node) < UINT64_MAX - 1 ? POLLOUT : 0),
-        .changes = node->size + node->taken,
-        .bits = abi_node_bit(node),
-        .due_ns = ABI_NEVER,
-    };
-}
-
-LINUX_CALL(eventfd2)
-{
-    static const struct description_ops ops = {.mode = 0600, .poll = poll_event};
-    const uint32_t flags = (uint32_t)call->arg[1];
-    if (flags & ~(uint32_t)(EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE))
-        return -EINVAL;
-    struct event *const event = description_new(
-        sizeof *event, &ops, flags & EFD_SEMAPHORE ? ABI_FILE_SEMAPHORE : ABI_FILE_EVENT,
-        O_RDWR | (flags & O_NONBLOCK));
-    event->node.size = (uint32_t)call->arg[0];
-    event->description.file.node = &event->node;
-    return descriptor_add(&event->description, flags & EFD_CLOEXEC);
+    struct description *const reader = new_end(node, flags | O_RDONLY);
+    struct description *const writer = new_end(node, flags | O_WRONLY);
+    writer->identity = reader->identity;
+    return descriptor_add_pair(reader, writer, flags & O_CLOEXEC, call->arg[0]);
 }
 
 #ifdef __NR_pipe
 LINUX_CALL(pipe)
 {
     return CALL_AS(call, pipe2, call->arg[0]);
-}
-
-LINUX_CALL(eventfd)
-{
-    return CALL_AS(call, eventfd2, call->arg[0]);
 }
 #endif

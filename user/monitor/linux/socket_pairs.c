@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/linux/descriptors.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/signals.h"
@@ -114,6 +115,11 @@ static struct readiness poll_end(struct description *description)
     };
 }
 
+static int64_t control_end(struct description *end, struct call *call)
+{
+    return description_tell_unread(call, held((struct end *)end));
+}
+
 static void close_end(struct description *description)
 {
     struct end *end = (struct end *)description;
@@ -130,6 +136,7 @@ static const struct description_ops ops = {
     .close = close_end,
     .read = read_end,
     .write = write_end,
+    .ioctl = control_end,
     .poll = poll_end,
 };
 
@@ -139,10 +146,8 @@ LINUX_CALL(socketpair)
     if ((int)call->arg[0] != AF_UNIX || (uint32_t)call->arg[2] ||
         (type & ~(uint32_t)(SOCK_NONBLOCK | SOCK_CLOEXEC)) != SOCK_STREAM)
         return -EOPNOTSUPP;
-    /* Out of the memory that tasks may use. */
-    char *rings = mmap(NULL, 2 * QUEUE_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (rings == MAP_FAILED)
+    char *rings = task_memory_map(2 * QUEUE_BYTES);
+    if (!rings)
         return -ENOMEM;
     struct end *ends[2];
     for (size_t i = 0; i < 2; i++) {
@@ -153,13 +158,8 @@ LINUX_CALL(socketpair)
     ends[0]->peer = ends[1];
     ends[1]->peer = ends[0];
 
-    int fds[2];
-    for (size_t i = 0; i < 2; i++)
-        fds[i] = (int)descriptor_add(&ends[i]->description, type & SOCK_CLOEXEC);
-    const int status = fds[1] < 0 ? fds[1] : call_write(call->arg[3], fds, sizeof fds);
-    for (size_t i = 0; status < 0 && i < 2; i++)
-        descriptor_close((uint32_t)fds[i]);
-    return status;
+    return descriptor_add_pair(&ends[0]->description, &ends[1]->description, type & SOCK_CLOEXEC,
+                               call->arg[3]);
 }
 
 /* A value, and its size at an address that says how much room there is. */

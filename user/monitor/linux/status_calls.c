@@ -129,9 +129,14 @@ static bool owns(const struct inode *inode)
     return !tree.user || tree.user == inode->status.user;
 }
 
+static bool is_fixed(const struct inode *inode)
+{
+    return inode->stands_in || tree_is_made_up(inode);
+}
+
 static int set_mode(struct inode *inode, uint64_t mode)
 {
-    if (!owns(inode))
+    if (is_fixed(inode) || !owns(inode))
         return -EPERM;
     inode->status.mode = (inode->status.mode & S_IFMT) | (mode & 07777);
     inode->status.changed_ns = tree.now_ns;
@@ -153,6 +158,8 @@ LINUX_CALL(fchmod)
 static int set_owner(struct inode *inode, uint32_t user, uint32_t group)
 {
     struct file_status *status = &inode->status;
+    if (is_fixed(inode))
+        return -EPERM;
     if (tree.user && user != UNCHANGED && (!owns(inode) || user != status->user))
         return -EPERM;
     if (tree.user && group != UNCHANGED &&
@@ -208,6 +215,8 @@ LINUX_CALL(utimensat)
     const bool now = times[0].tv_nsec == UTIME_NOW && times[1].tv_nsec == UTIME_NOW;
     if (!read_time(times[0], &accessed_ns) || !read_time(times[1], &modified_ns))
         return -EINVAL;
+    if (is_fixed(inode))
+        return -EPERM;
     if (!owns(inode) && (!now || !tree_allows(inode, W_OK)))
         return now ? -EACCES : -EPERM;
     inode->accessed_ns = accessed_ns;

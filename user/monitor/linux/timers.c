@@ -1,20 +1,15 @@
 #include "user/monitor/linux/timers.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/time.h>
-#include <sys/timerfd.h>
+#include <time.h>
 
 #include "user/monitor/core/monitor.h"
-#include "user/monitor/linux/clocks.h"
-#include "user/monitor/linux/descriptors.h"
-#include "user/monitor/linux/kernel.h"
-#include "user/monitor/linux/process.h"
 #include "user/monitor/linux/signals.h"
 #include "user/monitor/linux/threads.h"
+#include "user/monitor/linux/timer.h"
 
 #define INTERVAL_TIMERS 3 /* setitimer's, which come first */
 #define MOST_TIMERS     256
@@ -25,11 +20,6 @@
 /* The kernel's alarm goes by running time, so a CPU clock is looked at again and again, as at
  * Linux's tick. */
 #define TICK_NS 1000000
-
-struct timer {
-    int32_t clock;
-    uint64_t due, interval; /* by its clock; `due` is 0 while it is off */
-};
 
 static struct signal_timer {
     struct timer timer;
@@ -47,39 +37,9 @@ void timers_reset(void)
     timers_used = INTERVAL_TIMERS;
 }
 
-/* The clock of a thread that has ended stands at 0. */
-static uint64_t now_of(const struct timer *timer)
-{
-    uint64_t ns;
-    return clock_read(timer->clock, &ns) ? ns : 0;
-}
-
-/* How many times it has expired and not been taken. */
-static uint64_t count_expiries(const struct timer *timer)
-{
-    const uint64_t now = timer->due ? now_of(timer) : 0;
-    if (!timer->due || now < timer->due)
-        return 0;
-    return 1 + (timer->interval ? (now - timer->due) / timer->interval : 0);
-}
-
-static uint64_t take_expiries(struct timer *timer)
-{
-    const uint64_t count = count_expiries(timer);
-    if (count)
-        timer->due = timer->interval ? time_add(timer->due, count * timer->interval) : 0;
-    return count;
-}
-
-static uint64_t time_left(struct timer timer)
-{
-    take_expiries(&timer);
-    return timer.due ? timer.due - now_of(&timer) : 0;
-}
-
 static void expire(struct signal_timer *timer)
 {
-    const uint64_t count = take_expiries(&timer->timer);
+    const uint64_t count = timer_take(&timer->timer);
     if (!count || !timer->info.si_signo)
         return;
     siginfo_t *const earlier =
@@ -100,7 +60,7 @@ static int64_t look_at_timers(struct call *call)
         if (!timer->timer.due)
             continue;
         expire(timer);
-        const uint64_t left = time_left(timer->timer);
+        const uint64_t left = timer_left(timer->timer);
         if (timer->timer.due)
             wait = MIN(wait, clock_is_cpu_time(timer->timer.clock)
                                  ? MAX(left / monitor.machine.cpu_count, TICK_NS)
@@ -111,29 +71,6 @@ static int64_t look_at_timers(struct call *call)
 }
 
 LINUX_UPCALL(ABI_UPCALL_ALARM, look_at_timers);
-
-/* Both forms are two times: the interval, then the value. */
-static int tell(const struct timer *timer, uint64_t address, enum time_unit unit)
-{
-    const uint64_t left = time_left(*timer);
-    return time_write(address, unit, timer->interval)
-               ?: time_write(address + sizeof(struct timespec), unit, left ? MAX(left, unit) : 0);
-}
-
-static int set(struct timer *timer, uint64_t address, uint64_t old_address, enum time_unit unit,
-               bool absolute)
-{
-    uint64_t interval, value;
-    const int status = time_read(address, unit, &interval)
-                           ?: time_read(address + sizeof(struct timespec), unit, &value)
-                           ?: old_address ? tell(timer, old_address, unit)
-                                          : 0;
-    if (status == 0) {
-        timer->due = value && !absolute ? time_add(now_of(timer), value) : value;
-        timer->interval = interval;
-    }
-    return status;
-}
 
 static struct timer *interval_timer(uint64_t which)
 {
@@ -151,20 +88,20 @@ LINUX_CALL(setitimer)
 {
     struct timer *const timer = interval_timer(call->arg[0]);
     return !timer ? -EINVAL
-                  : set(timer, call->arg[1], call->arg[2], TIMEVAL, false) ?: look_at_timers(call);
+                  : timer_set(timer, call->arg[1], call->arg[2], TIMEVAL, false) ?: look_at_timers(call);
 }
 
 LINUX_CALL(getitimer)
 {
     const struct timer *const timer = interval_timer(call->arg[0]);
-    return timer ? tell(timer, call->arg[1], TIMEVAL) : -EINVAL;
+    return timer ? timer_tell(timer, call->arg[1], TIMEVAL) : -EINVAL;
 }
 
 #ifdef __NR_alarm
 LINUX_CALL(alarm)
 {
     struct timer *const timer = interval_timer(ITIMER_REAL);
-    const uint64_t left = time_left(*timer), seconds = (uint32_t)call->arg[0];
+    const uint64_t left = timer_left(*timer), seconds = (uint32_t)call->arg[0];
     timer->due = seconds ? call->now_ns + seconds * NS_PER_S : 0;
     timer->interval = 0;
     look_at_timers(call);
@@ -211,11 +148,11 @@ static int64_t use_timer(struct call *call)
         return -EINVAL;
     switch (call->number) {
     case __NR_timer_settime:
-        return set(&timer->timer, call->arg[2], call->arg[3], TIMESPEC,
-                   call->arg[1] & TIMER_ABSTIME)
+        return timer_set(&timer->timer, call->arg[2], call->arg[3], TIMESPEC,
+                         call->arg[1] & TIMER_ABSTIME)
                    ?: look_at_timers(call);
     case __NR_timer_gettime:
-        return tell(&timer->timer, call->arg[1], TIMESPEC);
+        return timer_tell(&timer->timer, call->arg[1], TIMESPEC);
     case __NR_timer_getoverrun:
         return timer->overruns;
     default:
@@ -228,61 +165,3 @@ LINUX_UPCALL(__NR_timer_settime, use_timer);
 LINUX_UPCALL(__NR_timer_gettime, use_timer);
 LINUX_UPCALL(__NR_timer_getoverrun, use_timer);
 LINUX_UPCALL(__NR_timer_delete, use_timer);
-
-struct timer_file {
-    struct description description;
-    struct timer timer;
-};
-
-static struct readiness poll_timer(struct description *description)
-{
-    const struct timer *const timer = &((struct timer_file *)description)->timer;
-    const bool expired = count_expiries(timer);
-    return (struct readiness){
-        .events = expired ? POLLIN : 0,
-        .changes = timer->due,
-        .bits = abi_node_bit((const void *)description),
-        .due_ns =
-            timer->due && !expired ? time_add(process.run->now_ns, time_left(*timer)) : ABI_NEVER,
-    };
-}
-
-static int64_t read_timer(struct description *description, struct call *call, uint64_t address,
-                          uint64_t size)
-{
-    if (size < sizeof(uint64_t))
-        return -EINVAL;
-    const uint64_t count = take_expiries(&((struct timer_file *)description)->timer);
-    return count ? call_write(address, &count, sizeof count) ?: (int64_t)sizeof count
-                 : description_block(description, call);
-}
-
-static const struct description_ops timer_ops = {
-    .mode = 0600, .read = read_timer, .poll = poll_timer};
-
-LINUX_CALL(timerfd_create)
-{
-    const int clock = (int)call->arg[0], flags = (int)call->arg[1];
-    if ((clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC && clock != CLOCK_BOOTTIME) ||
-        flags & ~(TFD_CLOEXEC | TFD_NONBLOCK))
-        return -EINVAL;
-    struct timer_file *const file =
-        description_new(sizeof *file, &timer_ops, ABI_FILE_MONITOR, (uint32_t)flags | O_RDWR);
-    file->timer.clock = clock;
-    return descriptor_add(&file->description, flags & TFD_CLOEXEC);
-}
-
-static int64_t use_timer_file(struct call *call)
-{
-    struct description *const description = descriptor_get(call->arg[0]);
-    if (!description || description->ops != &timer_ops)
-        return description ? -EINVAL : -EBADF;
-    struct timer *const timer = &((struct timer_file *)description)->timer;
-    if (call->number == __NR_timerfd_gettime)
-        return tell(timer, call->arg[1], TIMESPEC);
-    KERNEL(ABI_WAKE, poll_timer(description).bits);
-    return set(timer, call->arg[2], call->arg[3], TIMESPEC, call->arg[1] & TFD_TIMER_ABSTIME);
-}
-
-LINUX_UPCALL(__NR_timerfd_settime, use_timer_file);
-LINUX_UPCALL(__NR_timerfd_gettime, use_timer_file);

@@ -1,4 +1,4 @@
-/* A task's timers: those of setitimer and timer_create, which send signals, and timerfd's. */
+/* The timers that send signals: those of setitimer and timer_create. */
 #pragma once
 
 void timers_reset(void);

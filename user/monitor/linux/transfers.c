@@ -1,5 +1,7 @@
 /* Reads, writes, seeks and mappings that the kernel passes up go to their description. */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/param.h>
 
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/descriptors.h"
@@ -24,48 +26,81 @@ static int64_t make_room(struct description *description, const struct call *cal
     return CALL_LATER;
 }
 
-static int64_t transfer(struct call *call, bool writing, bool vectored)
+static int64_t move(struct description *description, struct call *call, bool writing,
+                    struct abi_bytes piece)
+{
+    const struct description_ops *ops = description->ops;
+    if (!(writing ? ops->write : ops->read))
+        return -EINVAL;
+    return (writing ? ops->write : ops->read)(description, call, piece.address, piece.size);
+}
+
+/* Only the first piece may block, since the call would be made again from its start. A read from
+ * what cannot seek ends with that piece: standard input would wait for the host. */
+static int64_t move_vector(struct description *description, struct call *call, bool writing)
+{
+    const uint32_t flags = description->file.flags;
+    int64_t done = 0, moved = 0;
+    for (uint64_t i = 0; i < call->arg[2]; i++) {
+        struct abi_bytes piece;
+        moved = call_read(call->arg[1] + i * sizeof piece, &piece, sizeof piece);
+        if (moved == 0 && !piece.size)
+            continue;
+        moved = moved ?: move(description, call, writing, piece);
+        done += MAX(moved, 0);
+        if (moved < 0 || (uint64_t)moved < piece.size || !(writing || description->ops->seek))
+            break;
+        description->file.flags |= O_NONBLOCK;
+    }
+    description->file.flags = flags;
+    return done ?: moved;
+}
+
+enum {
+    WRITING = 1,
+    VECTORED = 2,
+    POSITIONED = 4, /* its offset is the fourth argument; the kernel lets -1 pass only as none */
+};
+
+static int64_t transfer(struct call *call, unsigned how)
 {
     struct description *description = descriptor_get(call->arg[0]);
     if (!description)
         return -EBADF;
-    if (writing && description->file.kind == ABI_FILE_MEMORY)
+    struct abi_open_file *file = &description->file;
+    const struct abi_bytes whole = {call->arg[1], call->arg[2]};
+    if (how & WRITING && file->kind == ABI_FILE_MEMORY)
         return make_room(description, call);
-    int64_t (*const move)(struct description *, struct call *, uint64_t, uint64_t) =
-        writing ? description->ops->write : description->ops->read;
-    if (!move)
-        return -EINVAL;
-    if (!vectored || description->file.kind != ABI_FILE_MONITOR) {
-        const int64_t moved = move(description, call, call->arg[1], call->arg[2]);
-        return moved == -EPIPE ? cut_short(call, moved) : moved;
-    }
-    /* One piece, which makes a short transfer, since a later one could block. */
-    for (uint64_t i = 0; i < call->arg[2]; i++) {
-        struct abi_bytes piece;
-        if (call_read(call->arg[1] + i * sizeof piece, &piece, sizeof piece) < 0)
-            return -EFAULT;
-        if (piece.size)
-            return move(description, call, piece.address, piece.size);
-    }
-    return 0;
+    if (file->kind != ABI_FILE_MONITOR)
+        return cut_short(call, move(description, call, how & WRITING, whole));
+
+    const bool positioned = how & POSITIONED && call->arg[3] != UINT64_MAX;
+    if (positioned && !description->ops->seek)
+        return -ESPIPE;
+    const uint64_t offset = file->offset;
+    file->offset = positioned ? call->arg[3] : offset;
+    const int64_t moved = how & VECTORED ? move_vector(description, call, how & WRITING)
+                                         : move(description, call, how & WRITING, whole);
+    file->offset = positioned ? offset : file->offset;
+    return moved;
 }
 
-#define TRANSFER(name, writing, vectored)                                                          \
+#define TRANSFER(name, how)                                                                        \
     LINUX_CALL(name)                                                                               \
     {                                                                                              \
-        return transfer(call, writing, vectored);                                                  \
+        return transfer(call, how);                                                                \
     }
 
-TRANSFER(read, false, false)
-TRANSFER(pread64, false, false)
-TRANSFER(readv, false, true)
-TRANSFER(preadv, false, true)
-TRANSFER(preadv2, false, true)
-TRANSFER(write, true, false)
-TRANSFER(pwrite64, true, false)
-TRANSFER(writev, true, true)
-TRANSFER(pwritev, true, true)
-TRANSFER(pwritev2, true, true)
+TRANSFER(read, 0)
+TRANSFER(pread64, POSITIONED)
+TRANSFER(readv, VECTORED)
+TRANSFER(preadv, VECTORED | POSITIONED)
+TRANSFER(preadv2, VECTORED | POSITIONED)
+TRANSFER(write, WRITING)
+TRANSFER(pwrite64, WRITING | POSITIONED)
+TRANSFER(writev, WRITING | VECTORED)
+TRANSFER(pwritev, WRITING | VECTORED | POSITIONED)
+TRANSFER(pwritev2, WRITING | VECTORED | POSITIONED)
 
 LINUX_CALL(lseek)
 {

@@ -9,7 +9,7 @@ struct readiness watch_add(struct watch *watch, struct description *description,
 {
     struct readiness now = description_poll(description);
     now.events |= (now.events & POLLIN ? POLLRDNORM : 0) | (now.events & POLLOUT ? POLLWRNORM : 0);
-    now.events &= wanted | POLLERR | POLLHUP;
+    now.events &= wanted | POLLERR | POLLHUP | POLLNVAL;
     watch->bits |= now.bits;
     watch->due_ns = MIN(watch->due_ns, now.due_ns);
     return now;

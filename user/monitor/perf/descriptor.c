@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "lib/base/alloc.h"
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/perf/event.h"
@@ -99,10 +100,8 @@ static int64_t control(struct description *description, struct call *call)
 /* The ring after the first page stays empty, since nothing is sampled. */
 static struct abi_node *new_page(uint64_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    struct abi_node *node =
-        memory == MAP_FAILED ? NULL : aligned_alloc(_Alignof(struct abi_node), sizeof *node);
+    void *memory = task_memory_map(bytes);
+    struct abi_node *node = memory ? aligned_alloc(_Alignof(struct abi_node), sizeof *node) : NULL;
     if (!node)
         return NULL;
     *node = (struct abi_node){.address = (uintptr_t)memory, .size = bytes, .room = bytes};

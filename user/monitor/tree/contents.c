@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/tree/source.h"
 
 #define PAGE_BYTES       UINT64_C(4096)
@@ -29,15 +30,13 @@ int contents_load(struct inode *inode)
     return -answer.error;
 }
 
-/* MAP_NORESERVE spares the memory that is set aside for the monitor. */
 static bool make_room(struct abi_node *node, uint64_t room)
 {
     room = roundup(room, PAGE_BYTES);
     void *old = (void *)node->address;
-    void *bytes = node->room ? mremap(old, node->room, room, MREMAP_MAYMOVE)
-                             : mmap(NULL, room, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bytes == MAP_FAILED)
+    void *bytes =
+        node->room ? mremap(old, node->room, room, MREMAP_MAYMOVE) : task_memory_map(room);
+    if (!bytes || bytes == MAP_FAILED)
         return false;
     if (!node->room && node->size)
         memcpy(bytes, old, node->size);

@@ -8,7 +8,7 @@
 static int may_change(const struct place *place)
 {
     const struct inode *directory = place->directory;
-    if (directory->refresh || !tree_allows(directory, W_OK | X_OK))
+    if (!tree_allows(directory, W_OK | X_OK))
         return -EACCES;
     if (place->inode && place->inode->refresh)
         return -EBUSY;

@@ -5,10 +5,10 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/tree/contents.h"
 #include "user/monitor/tree/source.h"
 
@@ -37,14 +37,12 @@ static void free_entry(void *entry)
     free(entry);
 }
 
-/* MAP_NORESERVE fails unless the memory that tasks may use has that much. */
 bool tree_may_grow(void)
 {
     if (credit > 0)
         return true;
-    void *proof = mmap(NULL, LOT_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (proof == MAP_FAILED)
+    void *proof = task_memory_map(LOT_BYTES);
+    if (!proof)
         return false;
     munmap(proof, LOT_BYTES);
     credit = LOT;
@@ -285,6 +283,11 @@ bool tree_is_within(const struct inode *inode, const struct inode *directory)
     return inode;
 }
 
+bool tree_is_made_up(const struct inode *inode)
+{
+    return inode->refresh || (is_regular(inode) && inode->parent && inode->parent->refresh);
+}
+
 bool tree_in_group(uint32_t group)
 {
     for (size_t i = 0; i < tree.group_count; i++)
@@ -296,6 +299,8 @@ bool tree_in_group(uint32_t group)
 bool tree_allows(const struct inode *inode, int rights)
 {
     const struct file_status *status = &inode->status;
+    if (rights & W_OK && tree_is_made_up(inode))
+        return false;
     if (!tree.user)
         return !(rights & X_OK) || is_directory(inode) || status->mode & 0111;
     const unsigned shift = status->user == tree.user ? 6 : tree_in_group(status->group) ? 3 : 0;

@@ -41,13 +41,14 @@ struct inode {
     char *target;
     struct inode *jump;
 
-    /* What the machine makes up: a file's text when it is opened, or a directory's entries. */
+    /* What the machine makes up: a file's text as it is read, or a directory's entries. */
     void (*describe)(FILE *out, uint32_t number);
     void (*refresh)(struct inode *directory);
     uint32_t number;
 
     struct inode *next, *next_spare; /* of all, and of the discarded */
     bool discarded;
+    bool stands_in; /* for a pipe or the like, whose descriptor is `number`; nothing in it lasts */
 };
 
 struct tree {
@@ -87,6 +88,9 @@ void tree_set(struct inode *directory, const char *name, struct inode *inode);
 /* The caller frees it. */
 char *tree_path(const struct inode *inode);
 bool tree_is_within(const struct inode *inode, const struct inode *directory);
+
+/* A directory or regular file of /proc, /sys or /dev, which not even root can change. */
+bool tree_is_made_up(const struct inode *inode);
 
 /* `rights` are R_OK, W_OK and X_OK. */
 bool tree_allows(const struct inode *inode, int rights);
