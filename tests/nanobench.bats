@@ -29,6 +29,13 @@ list() {
     holds "$(baremeter report --format csv)" 'RETIRED,3,events,emulated'
 }
 
+@test "the fixed lines get counters that the user's events also want, whatever those are named" {
+    run -0 --separate-stderr baremeter nanobench --target emulator -asm 'nop; jmp 1f; 1:' -f \
+        -e cpu/event=0xc4,name=cycles/,ref-cycles,instructions
+    same "$output" "$(list {RDTSC,'Instructions retired','Core cycles','Reference cycles'}': 2.00' \
+        'cycles: 1.00' 'ref-cycles: 2.00' 'instructions: 2.00')"
+}
+
 # Bits 16 and 17 are the rings, and 22 enables: IA32_PERFEVTSELx in Intel's SDM.
 @test "each modifier reaches its register" {
     list 'A3.04.CMSK=4.INV.EDG.AnyT.CTR=2 A' 'B7.01.MSR_RSP0=0x10001.TakenAlone B' \

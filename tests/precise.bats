@@ -50,7 +50,7 @@ address_of() {
 }
 
 @test "top-down: level 2 where the register has it, and each core of a hybrid by its own recipe" {
-    boot 0 intel-hybrid "stat --topdown $LOOP; stat --td-level 1 $LOOP; stat --topdown --cpu 1 $LOOP" --cpus 2
+    boot 0 intel-hybrid "stat --topdown $LOOP; stat --td-level 1 --metric s=topdown-slots $LOOP; stat --topdown --cpu 1 $LOOP" --cpus 2
     same "$(records result '[.values[] | select(.unit == "percent")] | length' | xargs)" "12 4 4"
     same "$(rounded tma_memory_bound | xargs) $(rounded tma_backend_bound | xargs)" "91 91 91 91"
 }

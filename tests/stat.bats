@@ -86,6 +86,8 @@ repeat() {
     holds "$output" "4 general"
     run -2 baremeter stat --target emulator -e cpu/event=0xc0,name=work/k,cpu/event=0xc0,name=work/u "$LOOP"
     holds "$output" "another event is named 'work'"
+    run -2 baremeter stat --target emulator -e cs/name=work/,faults/name=work/ "$LOOP"
+    holds "$output" "another event is named 'work'"
     run -2 baremeter stat --target emulator --metric 'x=cycles/' "$LOOP"
     holds "$output" "at the end"
     run -2 baremeter stat --target emulator --metric 'cycles=cycles/2' "$LOOP"

@@ -5,9 +5,9 @@
 
 #include "lib/base/alloc.h"
 #include "lib/events/internal.h"
+#include "lib/events/precise.h"
 
 #define RING_LETTERS "ukhUK"
-#define MOST_PRECISE 3
 
 static uint32_t ring_of(char letter)
 {

@@ -63,7 +63,9 @@ static bool check_name(const struct event_list *list, const struct event *event,
         const struct event *other = &list->events[i];
         if (strcmp(other->name, event->name) == 0 &&
             (other->select != event->select || other->flags != event->flags ||
-             other->extra_value != event->extra_value))
+             other->extra_value != event->extra_value || other->elapsed != event->elapsed ||
+             ((other->software || event->software) &&
+              strcmp(other->canonical, event->canonical) != 0)))
             return fail(
                 err, "another event is named '%.200s' too: give each its own name=", event->name);
     }

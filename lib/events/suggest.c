@@ -1,6 +1,7 @@
 /* The error for an unknown name, with the known names nearest to it. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/base/alloc.h"
 #include "lib/events/internal.h"
@@ -17,11 +18,6 @@ struct search {
     size_t count;
 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Levenshtein's distance. */
 static size_t edits(const char *from, const char *to)
 {
@@ -32,7 +28,8 @@ static size_t edits(const char *from, const char *to)
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= width; j++) {
             size_t above = row[j];
-            row[j] = least(least(above, row[j - 1]) + 1, diagonal + (from[i] != to[j - 1]));
+            const size_t shifted = MIN(above, row[j - 1]) + 1;
+            row[j] = MIN(shifted, diagonal + (from[i] != to[j - 1]));
             diagonal = above;
         }
     }
@@ -44,7 +41,7 @@ static void consider(struct search *search, char *name)
 {
     char *key = event_key(name);
     size_t distance = edits(key, search->key);
-    distance += MAX_LETTERS * (strstr(key, search->key) ? least(distance, 2) : distance);
+    distance += MAX_LETTERS * (strstr(key, search->key) ? MIN(distance, 2) : distance);
     free(key);
 
     size_t at = search->count;

@@ -53,7 +53,8 @@ bool job_check_events(const struct job *job, const char *arch, struct error *err
     struct event_list list = {0};
     bool good = job_parse_events(job, catalog, &list, err);
     /* The CPU decides which events --topdown adds for a metric to use. */
-    if (good && takes(job, &stat_options.metric) && !job_has(job, &topdown_options.topdown)) {
+    if (good && takes(job, &stat_options.metric) && !job_has(job, &topdown_options.topdown) &&
+        !job_has(job, &topdown_options.level)) {
         stat_imply_events(job, catalog, &list, true);
         if (job_has(job, &stat_options.detailed))
             events_imply(catalog, EVENT_COST, &list);

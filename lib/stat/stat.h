@@ -17,6 +17,9 @@ bool stat_add_metrics(const struct job *job, json_t *values, struct error *err);
 void stat_imply_events(const struct job *job, struct event_catalog *catalog,
                        struct event_list *list, bool with_counters);
 
+/* A value made from several has the source that promises the least. */
+const char *stat_weaker_source(const char *source, const json_t *operand);
+
 /* Appends IPC and the miss rates. `values` begins with one for each of `events`. */
 void stat_add_ratios(json_t *values, const struct event_list *events);
 

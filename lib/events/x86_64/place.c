@@ -7,7 +7,6 @@
 #include "lib/base/alloc.h"
 #include "lib/events/x86_64/x86_64.h"
 
-#define FIXED(n)     EVENT_SLOT(ABI_SLOT_FIXED + (n))
 #define EVERY        UINT32_MAX
 #define EVEN_SLOTS   UINT64_C(0x55555555)
 #define ANY_UMASK    0x100

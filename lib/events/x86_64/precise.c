@@ -3,8 +3,6 @@
 
 #include "lib/events/x86_64/x86_64.h"
 
-#define FIXED(n) EVENT_SLOT(ABI_SLOT_FIXED + (n))
-
 #define INSTRUCTIONS      0x00c0
 #define EVEN_INSTRUCTIONS 0x01c0 /* INST_RETIRED.PREC_DIST */
 #define RETIRED_OPS       0x01c2

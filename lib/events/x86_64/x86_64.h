@@ -19,6 +19,8 @@
 #define SELECT_AMD_EVENT  (UINT64_C(0xf) << 32) /* bits 11:8 of the event */
 #define SELECT_AMD_SVM    (UINT64_C(3) << 40)   /* guest only, host only */
 
+#define FIXED(n) EVENT_SLOT(ABI_SLOT_FIXED + (n))
+
 #define MSR_OFFCORE_RSP_0 0x1a6
 #define MSR_OFFCORE_RSP_1 0x1a7
 #define MSR_LOAD_LATENCY  0x3f6

@@ -89,8 +89,7 @@ static void snippet_free(struct snippet_job *snippet)
             free(snippet->lines[i].readings[side]);
     }
     free(snippet->lines);
-    event_list_free(&snippet->fixed.list);
-    event_list_free(&snippet->chosen.list);
+    plan_close(&snippet->plan);
     config_free(&snippet->config);
     free(snippet->probes);
     free(snippet->writes);

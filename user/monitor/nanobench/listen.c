@@ -14,6 +14,7 @@ void snippet_listen(struct snippet_job *snippet)
     heard = snippet;
 }
 
+/* An empty part has no address to copy from. */
 static void reply(struct task *task, const void *bytes, size_t size)
 {
     if (size)

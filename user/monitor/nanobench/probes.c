@@ -43,34 +43,36 @@ static bool make_room(struct builder *builder, const struct event_list *list,
                 builder->most_in_round, event->name, end - first);
 }
 
-static bool add_events(struct builder *builder, struct event_set *set, uint64_t free_slots,
-                       struct error *err)
+static size_t line_of(const struct snippet_job *snippet, size_t event)
 {
-    struct event_schedule schedule;
-    bool ok = events_schedule(&set->list, free_slots, &schedule, err);
-    for (size_t n = 0; ok && n < schedule.count; n++) {
-        const struct event_round *round = &schedule.rounds[n];
-        if (n)
-            next_round(builder);
-        for (size_t i = 0; ok && i < round->count; i++) {
-            ok = make_room(builder, &set->list, round, i, err);
-            size_t line = set->first_line + round->events[i];
+    size_t line = 0;
+    while (snippet->lines[line].event != event)
+        line++;
+    return line;
+}
+
+/* The fixed events or the others, which are never read together, as in nanoBench. */
+static bool add_events(struct builder *builder, bool fixed, struct error *err)
+{
+    const struct snippet_job *snippet = builder->snippet;
+    const struct event_schedule *schedule = &snippet->plan.schedule;
+    for (size_t n = 0; n < schedule->count; n++) {
+        const struct event_round *round = &schedule->rounds[n];
+        for (size_t i = 0; i < round->count; i++) {
+            const size_t line = line_of(snippet, round->events[i]);
+            if ((snippet->lines[line].origin == FROM_FIXED) != fixed)
+                continue;
+            if (!make_room(builder, &snippet->plan.list, round, i, err))
+                return false;
             if (round->counters[i].slot == ABI_SLOT_TIMER)
                 add_probe(builder, PROBE_TICKS, line);
             else
                 add_probe(builder, PROBE_COUNTER, line)->counter = round->counters[i];
         }
-    }
-    event_schedule_free(&schedule);
-
-    for (size_t i = 0; i < set->list.count; i++) {
-        struct line *line = &builder->snippet->lines[set->first_line + i];
-        line->simulated = set->list.events[i].simulated;
-        if (set->list.events[i].unsupported && line->kind != LINE_ESTIMATE)
-            line_refuse(line, set->list.events[i].unsupported);
+        next_round(builder);
     }
     next_round(builder);
-    return ok;
+    return true;
 }
 
 static void add_register(struct builder *builder, size_t line)
@@ -92,12 +94,18 @@ bool snippet_make_probes(struct snippet_job *snippet, uint64_t free_slots, struc
         builder.most_in_round = snippet->arch->no_mem_probes(snippet->cpu);
     if (snippet->line_count && snippet->lines[0].kind == LINE_TICKS)
         add_probe(&builder, PROBE_TICKS, 0);
-    if (!add_events(&builder, &snippet->fixed, free_slots, err) ||
-        !add_events(&builder, &snippet->chosen, free_slots, err))
+    if (!plan_seat(&snippet->plan, free_slots, err) || !add_events(&builder, true, err) ||
+        !add_events(&builder, false, err))
         return false;
-    for (size_t i = 0; i < snippet->line_count; i++)
-        if (snippet->lines[i].kind == LINE_REGISTER && !snippet->lines[i].unsupported)
+    for (size_t i = 0; i < snippet->line_count; i++) {
+        struct line *line = &snippet->lines[i];
+        const struct event *event =
+            line->event == NO_EVENT ? NULL : &snippet->plan.list.events[line->event];
+        if (event && event->unsupported && line->kind != LINE_ESTIMATE)
+            line_refuse(line, event->unsupported);
+        if (line->kind == LINE_REGISTER && !line->unsupported)
             add_register(&builder, i);
+    }
     return true;
 }
 
@@ -124,7 +132,7 @@ static size_t homeless(const struct event_list *list, uint64_t slots)
 /* The kernel's watchdog takes the highest general counter. The user's events come first. */
 bool snippet_can_spare_counter(const struct snippet_job *snippet)
 {
-    const struct event_list *list = &snippet->chosen.list;
+    const struct event_list *list = &snippet->plan.list;
     uint64_t slots = snippet->cpu->pmu.slots, general = slots & EVENT_GENERAL_SLOTS;
     for (size_t i = 0; i < list->count; i++)
         if (list->events[i].alone && !list->events[i].unsupported)

@@ -1,5 +1,6 @@
 /* Turns a job's options into the runner's request, if the machine has room for that. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "lib/base/alloc.h"
 #include "lib/commands/nanobench.h"
@@ -53,16 +54,11 @@ static bool size_copy(const struct snippet_job *snippet, uint64_t *bytes, struct
     return marks % 2 == 0 || fail(err, "the snippet pauses counting, and does not resume it");
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool check_room(struct snippet_job *snippet, uint64_t copy_bytes, struct error *err)
 {
     struct snippet_request *request = &snippet->request;
     uint64_t left = monitor.machine.memory_bytes;
-    left -= least(left, RUNNER_BYTES + left / 128); /* the latter for page tables */
+    left -= MIN(left, RUNNER_BYTES + left / 128); /* the latter for page tables */
     if (request->large_area_bytes > left)
         return fail(err,
                     "-r14_size %s does not fit: this machine has room for %" PRIu64
@@ -82,12 +78,12 @@ static bool check_room(struct snippet_job *snippet, uint64_t copy_bytes, struct 
     uint64_t given = 0;
     for (enum part part = 0; part < PARTS; part++)
         given += request->part_bytes[part];
-    left = least(left - least(left, 2 * given), MAX_CODE_BYTES);
+    left = MIN(left - MIN(left, 2 * given), MAX_CODE_BYTES);
     request->code_bytes =
         SNIPPET_HARNESS_BYTES + request->alignment_offset + given - request->part_bytes[PART_BODY];
     uint64_t copies = request->flags & SNIPPET_BASIC ? 1 : 2;
     uint64_t most =
-        (left - least(left, request->code_bytes)) / (copy_bytes ? copy_bytes : 1) / copies;
+        (left - MIN(left, request->code_bytes)) / (copy_bytes ? copy_bytes : 1) / copies;
     if (request->unroll > most)
         return fail(err,
                     "-unroll_count %" PRIu64 " does not fit in the %" PRIu64

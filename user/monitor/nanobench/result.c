@@ -128,15 +128,16 @@ static json_t *make_value(const struct snippet_job *snippet, const struct line *
         return json_pack("{soso}", "name", log_string(line->name), "unsupported",
                          log_string(line->unsupported ? line->unsupported : "it was not read"));
 
-    bool counted = line->kind == LINE_EVENT || line->kind == LINE_REGISTER;
+    const char *source =
+        line->kind == LINE_EVENT
+            ? monitor_event_source(snippet->cpu, &snippet->plan.list.events[line->event])
+        : line->kind == LINE_REGISTER ? monitor_source(snippet->cpu)
+                                      : "timer";
     const char *unit = line->kind == LINE_TICKS         ? "ticks"
                        : line->kind == LINE_NANOSECONDS ? "ns"
                                                         : "events";
     json_t *value =
-        json_pack("{so ss ss so*}", "name", log_string(line->name), "unit", unit, "source",
-                  !counted          ? "timer"
-                  : line->simulated ? EVENT_SIMULATED
-                                    : monitor_source(snippet->cpu),
+        json_pack("{so ss ss so*}", "name", log_string(line->name), "unit", unit, "source", source,
                   "estimated", line->kind == LINE_ESTIMATE ? json_true() : NULL);
     add_figures(value, snippet->job, read, per);
     return value;

@@ -3,6 +3,7 @@
 
 #include "lib/nanobench/arch.h"
 #include "lib/nanobench/nanobench.h"
+#include "user/monitor/core/plan.h"
 #include "user/monitor/task/task.h"
 
 enum line_kind {
@@ -20,22 +21,18 @@ enum line_origin {
     FROM_NAME,
 };
 
+#define NO_EVENT SIZE_MAX
+
 /* A line of the output. */
 struct line {
     const char *name;
     enum line_kind kind;
     enum line_origin origin;
+    size_t event; /* in the plan, or NO_EVENT */
     char *unsupported;
-    bool simulated;
     struct register_line setup; /* of a LINE_REGISTER; borrowed */
     int64_t *readings[SIDES];
     size_t reading_count[SIDES];
-};
-
-/* Events that are scheduled together. Event n is line first_line + n. */
-struct event_set {
-    struct event_list list;
-    size_t first_line;
 };
 
 /* Where a piece of the user's code is, as lib/channel/snippet.h has it. */
@@ -50,7 +47,7 @@ struct snippet_job {
     bool privileged;
 
     struct config config;
-    struct event_set fixed, chosen;
+    struct counter_plan plan; /* the user's events have first choice, so the fixed ones come last */
     struct line *lines;
     size_t line_count;
 
