@@ -2,6 +2,7 @@
  */
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -12,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -99,6 +101,28 @@ static void answer(int number)
     send(ends[1], "x", 1, 0);
 }
 
+static void *drain(void *unused)
+{
+    long sum = 0;
+    for (long got; (got = read(ends[0], text, sizeof text)) > 0;)
+        while (got)
+            sum += text[--got];
+    SHOW(sum);
+    return unused;
+}
+
+static void long_send(void)
+{
+    static char ones[1000000];
+    memset(ones, 1, sizeof ones);
+    pthread_t reader;
+    pthread_create(&reader, NULL, drain, NULL);
+    SHOW(write(ends[1], ones, 7) + write(ends[1], ones, sizeof ones) +
+         write(ends[1], ones, 300000));
+    close(ends[1]);
+    pthread_join(reader, NULL);
+}
+
 static void sockets(void)
 {
     SHOW(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
@@ -109,6 +133,8 @@ static void sockets(void)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = answer, .sa_flags = SA_RESTART}, NULL);
     ualarm(2000, 0);
     SHOW(recv(ends[0], text, 1, 0));
+    struct itimerval off = {.it_interval.tv_sec = 5};
+    SHOW(setitimer(ITIMER_REAL, &off, NULL) ?: getitimer(ITIMER_REAL, &off) ?: off.it_interval.tv_sec);
     snprintf(text, sizeof text, "/dev/fd/%d", ends[0]);
     printf("%.*s\n", (int)readlink(text, text + 100, 7), text + 100);
 }
@@ -141,6 +167,7 @@ int main(void)
     made_up_files();
     identities();
     sockets();
+    long_send();
     refusals();
     return 0;
 }

@@ -36,9 +36,14 @@ static void wake(const struct end *end)
     KERNEL(ABI_WAKE, abi_node_bit(&end->queue) | (end->peer ? abi_node_bit(&end->peer->queue) : 0));
 }
 
+static bool may_block(const struct end *end, uint64_t flags)
+{
+    return !(flags & MSG_DONTWAIT) && !(end->description.file.flags & O_NONBLOCK);
+}
+
 static int64_t block(const struct end *end, const struct call *call, uint64_t flags)
 {
-    if (flags & MSG_DONTWAIT || end->description.file.flags & O_NONBLOCK)
+    if (!may_block(end, flags))
         return -EAGAIN;
     return signals_wait(call, 0, abi_node_bit(&end->queue), ABI_NEVER, ABI_NEVER);
 }
@@ -46,9 +51,9 @@ static int64_t block(const struct end *end, const struct call *call, uint64_t fl
 static int copy(const struct abi_node *queue, uint64_t at, uint64_t address, uint64_t size, bool in)
 {
     for (uint64_t done = 0, piece; done < size; done += piece) {
-        const uint64_t offset = (at + done) % QUEUE_BYTES;
+        const uint64_t offset = (at + done) % queue->room;
         void *bytes = (char *)queue->address + offset;
-        piece = MIN(size - done, QUEUE_BYTES - offset);
+        piece = MIN(size - done, queue->room - offset);
         if (in ? call_read(address + done, bytes, piece) : call_write(address + done, bytes, piece))
             return -EFAULT;
     }
@@ -68,6 +73,19 @@ static int64_t receive(struct end *end, const struct call *call, uint64_t addres
     return (int64_t)size;
 }
 
+/* A call that waits is made again from its start, so a long send must fit an empty ring whole.
+ * Returns the ring's size, which stays as it is if memory is short. */
+static uint64_t widen(struct abi_node *queue, uint64_t size)
+{
+    void *ring = size > queue->room ? task_memory_map(size) : NULL;
+    if (ring) {
+        munmap((void *)queue->address, queue->room);
+        queue->address = (uintptr_t)ring;
+        queue->room = size;
+    }
+    return queue->room;
+}
+
 static int64_t transmit(struct end *end, const struct call *call, uint64_t address, uint64_t size,
                         uint64_t flags)
 {
@@ -78,12 +96,16 @@ static int64_t transmit(struct end *end, const struct call *call, uint64_t addre
         return -EPIPE;
     }
     struct abi_node *queue = &end->peer->queue;
-    size = MIN(size, QUEUE_BYTES);
-    if (size > QUEUE_BYTES - held(end->peer) && block(end, call, flags) == CALL_LATER)
-        return CALL_LATER;
-    if (size && held(end->peer) == QUEUE_BYTES)
+    const uint64_t queued = held(end->peer);
+    uint64_t room = QUEUE_BYTES - MIN(queued, QUEUE_BYTES);
+    if (size > room && may_block(end, flags)) {
+        if (queued)
+            return block(end, call, flags);
+        room = widen(queue, size);
+    }
+    if (size && !room)
         return -EAGAIN;
-    size = MIN(size, QUEUE_BYTES - held(end->peer));
+    size = MIN(size, room);
     if (copy(queue, queue->size, address, size, true) < 0)
         return -EFAULT;
     queue->size += size;
@@ -128,7 +150,7 @@ static void close_end(struct description *description)
         end->peer->peer = NULL;
         end->peer->deaf = true;
     }
-    munmap((void *)end->queue.address, QUEUE_BYTES);
+    munmap((void *)end->queue.address, end->queue.room);
 }
 
 static const struct description_ops ops = {
@@ -154,6 +176,7 @@ LINUX_CALL(socketpair)
         ends[i] = description_new(sizeof **ends, &ops, ABI_FILE_MONITOR,
                                   O_RDWR | (type & SOCK_NONBLOCK ? O_NONBLOCK : 0));
         ends[i]->queue.address = (uintptr_t)rings + i * QUEUE_BYTES;
+        ends[i]->queue.room = QUEUE_BYTES;
     }
     ends[0]->peer = ends[1];
     ends[1]->peer = ends[0];

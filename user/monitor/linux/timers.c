@@ -72,6 +72,16 @@ static int64_t look_at_timers(struct call *call)
 
 LINUX_UPCALL(ABI_UPCALL_ALARM, look_at_timers);
 
+/* Linux forgets the interval of one that is switched off, unless it goes by CPU time. */
+static int64_t set_and_look(struct call *call, struct timer *timer, const uint64_t *addresses,
+                            enum time_unit unit, bool absolute)
+{
+    const int status = timer_set(timer, addresses[0], addresses[1], unit, absolute);
+    if (!timer->due && !clock_is_cpu_time(timer->clock))
+        timer->interval = 0;
+    return status ?: look_at_timers(call);
+}
+
 static struct timer *interval_timer(uint64_t which)
 {
     static const int signals[INTERVAL_TIMERS] = {
@@ -87,8 +97,7 @@ static struct timer *interval_timer(uint64_t which)
 LINUX_CALL(setitimer)
 {
     struct timer *const timer = interval_timer(call->arg[0]);
-    return !timer ? -EINVAL
-                  : timer_set(timer, call->arg[1], call->arg[2], TIMEVAL, false) ?: look_at_timers(call);
+    return timer ? set_and_look(call, timer, &call->arg[1], TIMEVAL, false) : -EINVAL;
 }
 
 LINUX_CALL(getitimer)
@@ -148,9 +157,8 @@ static int64_t use_timer(struct call *call)
         return -EINVAL;
     switch (call->number) {
     case __NR_timer_settime:
-        return timer_set(&timer->timer, call->arg[2], call->arg[3], TIMESPEC,
-                         call->arg[1] & TIMER_ABSTIME)
-                   ?: look_at_timers(call);
+        return set_and_look(call, &timer->timer, &call->arg[2], TIMESPEC,
+                            call->arg[1] & TIMER_ABSTIME);
     case __NR_timer_gettime:
         return timer_tell(&timer->timer, call->arg[1], TIMESPEC);
     case __NR_timer_getoverrun:
