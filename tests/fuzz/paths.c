@@ -16,6 +16,7 @@ static const uint64_t numbers[] = {
     __NR_utimensat,  __NR_ftruncate,  __NR_truncate,   __NR_fallocate, __NR_sendfile,
     __NR_flock,      __NR_close,      __NR_dup3,       __NR_fcntl,     __NR_memfd_create,
     __NR_lseek,      __NR_mknodat,    __NR_faccessat2, __NR_prlimit64, __NR_copy_file_range,
+    __NR_pread64,    __NR_readv,
 };
 
 static uint64_t argument(uint8_t byte)
