@@ -236,7 +236,6 @@ static void every_form_of_perfs_names_one_event(void **state)
         "instructions:uS",
         "instructions:ub",
         "instructions:ue",
-        "instructions:ue",
         "instructions:uppp",
         "instructions:uP",
         "instructions:uX",

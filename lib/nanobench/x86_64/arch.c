@@ -11,7 +11,7 @@ static bool is_amd(const struct abi_cpu *cpu)
     return !strcmp(cpu->vendor, "AuthenticAMD") || !strcmp(cpu->vendor, "HygonGenuine");
 }
 
-static char *nop(uint64_t size, struct error *err)
+char *x86_nop_statement(uint64_t size, struct error *err)
 {
     if (size < 1 || size > X86_LONGEST_NOP) {
         fail(err, "a NOP has 1 to %d bytes, not %" PRIu64, X86_LONGEST_NOP, size);
@@ -47,7 +47,7 @@ static const struct nanobench_arch x86_64 = {
     .name = "x86_64",
     .prelude = ".intel_syntax noprefix",
     .comment = "#",
-    .nop = nop,
+    .nop = x86_nop_statement,
     .ticks = "RDTSC",
     .fixed_lines = fixed_lines,
     .no_mem_probes = no_mem_probes,

@@ -27,5 +27,6 @@ static inline void x86_nop(uint8_t *out, size_t size)
     memcpy(out + size - form, forms[form - 1], form);
 }
 
+char *x86_nop_statement(uint64_t size, struct error *err);
 bool x86_parse_event(char *line, struct config *config, struct error *err);
 bool x86_parse_register(char *line, struct config *config, struct error *err);
