@@ -15,15 +15,6 @@ descendant() {
     xargs <"/proc/$1/task/$1/children"
 }
 
-# await FILE TEXT
-await() {
-    for _ in {1..1200}; do
-        ! grep -qsaF "$2" "$1" || return 0
-        sleep 0.1
-    done
-    false
-}
-
 @test "ten jobs run on one boot with right results, while bytes are dropped and flipped" {
     boot 500
     sum=$(program sum_below.c) split=$(program split.c)
@@ -134,7 +125,8 @@ END
     baremeter exec --target serial:tty --timeout 100 "$(ARCH=$HOST program misbehave.c)" hang 2>errors 3>&- &
     await errors 'target serial'
     kill "$(descendant "$(descendant "$(descendant "$CABLE")")")" # timeout, bad_line, sh, monitor
-    wait $! || same $? 1
+    status=0 && wait $! || status=$?
+    same $status 1
     holds "$(<errors)" "the machine has stopped"
     holds "$(<errors)" "panic: a test"
 }

@@ -32,3 +32,12 @@ measure() {
     sent=$(($(stat -c %s tty.sent) - before))
     echo "sent $sent bytes"
 }
+
+# await FILE TEXT
+await() {
+    for _ in {1..1200}; do
+        ! grep -qsaF "$2" "$1" || return 0
+        sleep 0.1
+    done
+    false
+}

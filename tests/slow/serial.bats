@@ -53,3 +53,27 @@ from_stick() {
     same "$(xargs <<<"$output")" "three piped C"
     (($(stat -c %s tty.sent) < sent + 100000))
 }
+
+@test "a typed job finds the stick's own files again after the tool has sent and forgotten others" {
+    needs_grub
+    printf '%s\n' '#include <stdio.h>' \
+        'int main(void) { char s[9]; return puts(fgets(s, 9, fopen("note", "r"))) < 0; }' >show.c
+    printf stick >note
+    echo "exec show.c" | baremeter image - --netboot .
+    emulator_command
+    plug 0 "${EMULATOR[@]}" -serial stdio -initrd baremeter/files.cpio
+
+    printf tool >note
+    same "$(baremeter exec --target serial:tty show.c)" tool
+    mkdir elsewhere
+    for n in {1..40}; do touch "elsewhere/$n" && options+=(--file "$n"); done
+    # The second makes the machine forget the oldest files.
+    env -C elsewhere baremeter exec --target serial:../tty "${options[@]}" "$(program sum_below.c)"
+    env -C elsewhere baremeter exec --target serial:../tty "$(program sum_below.c)"
+
+    cat tty >screen 3>&- &
+    printf 'exec built:0/show\r' >./tty
+    await screen 'End of the log'
+    kill $!
+    same "$(baremeter report --format output screen)" stick
+}

@@ -146,8 +146,10 @@ static void serve(const char *message, size_t size)
 void requests_serve(void)
 {
     size_t size;
+    uploads_show_hosts(true);
     for (char *message; (message = port_receive(&size));) {
         serve(message, size);
         free(message);
     }
+    uploads_show_hosts(false);
 }

@@ -19,6 +19,7 @@ struct upload {
     struct upload *next; /* a later one */
     char *path, *digest, *bytes;
     size_t size;
+    struct abi_bytes covered; /* the boot's file of that path, if there is one */
 };
 
 static struct upload *uploads;
@@ -52,10 +53,16 @@ void uploads_describe(json_t *hello)
     json_object_set_new(hello, "files", files);
 }
 
+/* What a task opened on the host, or inherits from there. The others are named by jobs. */
+static bool is_hosts(const struct upload *file)
+{
+    return text_begins(file->path, FILE_PREFIX);
+}
+
 void uploads_list(FILE *out)
 {
     for (const struct upload *file = uploads; file; file = file->next)
-        if (!text_begins(file->path, FILE_PREFIX))
+        if (!is_hosts(file))
             log_text(&(struct log_writer){.out = out}, "%10zu  %s", file->size, file->path);
     if (!uploads)
         fputs("The tool has sent no files yet.\n", out);
@@ -99,13 +106,30 @@ char *uploads_unpack(const char *base, const void *packed, size_t packed_size, s
     return (char *)bytes;
 }
 
+static void show(const struct upload *file, bool shown)
+{
+    if (shown)
+        files_add(file->path, file->bytes, file->size);
+    else if (file->covered.address)
+        files_add(file->path, (const void *)file->covered.address, file->covered.size);
+    else
+        files_remove(file->path);
+}
+
+void uploads_show_hosts(bool shown)
+{
+    for (const struct upload *file = uploads; file; file = file->next)
+        if (is_hosts(file))
+            show(file, shown);
+}
+
 static void drop(struct upload **at)
 {
     struct upload *file = *at;
     if (!file)
         return;
     *at = file->next;
-    files_remove(file->path);
+    show(file, false);
     free(file->path);
     free(file->digest);
     free(file->bytes);
@@ -121,8 +145,9 @@ void uploads_put(const char *path, const char *digest, char *bytes, size_t size)
     while (*at)
         at = &(*at)->next;
     *at = xcalloc(1, sizeof **at);
-    **at = (struct upload){NULL, xstrdup(path), xstrdup(digest), bytes, size};
-    files_add(path, bytes, size);
+    **at = (struct upload){NULL, xstrdup(path), xstrdup(digest), bytes, size, {0}};
+    files_find(path, &(*at)->covered, &(struct error){""});
+    show(*at, true);
 }
 
 void uploads_forget(size_t position)

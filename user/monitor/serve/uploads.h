@@ -17,3 +17,6 @@ char *uploads_unpack(const char *base, const void *packed, size_t packed_size, s
 /* Takes over `bytes`, and replaces the file that has this path. */
 void uploads_put(const char *path, const char *digest, char *bytes, size_t size);
 void uploads_forget(size_t position);
+
+/* The host's own files serve the tool's jobs alone. A typed job sees those of the boot. */
+void uploads_show_hosts(bool shown);
