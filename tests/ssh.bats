@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What --target ssh decides before it changes a machine. A script stands in for ssh, and runs nothing;
+# What --target ssh decides by itself. A script stands in for ssh, and runs nothing;
 # `make test-reboot` has the real thing.
 
 load helpers
@@ -35,12 +35,30 @@ refused() {
 
 @test "it shows what it will do, and without --yes only looks" {
     machine
-    refused "give --yes" --target ssh://me@lab:2222 --ssh-args '-J gate' --boot deadline=2000
+    refused "give --yes" --target ssh://me@lab:2222 --ssh-args '-J gate' --ssh-args -4 \
+        --boot deadline=2000
     holds "$output" "this reboots me@lab:2222"
     holds "$output" "to /efi/EFI/baremeter-once"
     holds "$output" "takes over 2000 s"
-    [[ $(<calls) == "-J gate "*" -- ssh://me@lab:2222 sh -c "*" probe" ]]
+    [[ $(<calls) == "-J gate -4 "*" -- ssh://me@lab:2222 sh -c "*" probe" ]]
     same "$(wc -l <calls)" 1
+}
+
+@test "--silence replaces the time that it waits for the machine, with a longer one or a shorter" {
+    machine
+    # shellcheck disable=SC2016 # these are the script's
+    ssh_does 'case $* in *boot_id) cat now ;; *probe) cat answer ;; *) head -2 answer ;; esac'
+    PATH=$PWD:$PATH
+    echo 2 >now
+    # Half an hour, and three deadlines of ten minutes.
+    run -1 baremeter selftest --target ssh:lab --yes
+    holds "$output" "waiting up to 3600 s"
+    holds "$output" "lab is back, but baremeter saved no log"
+    run -1 baremeter selftest --target ssh:lab --yes --silence 86400
+    holds "$output" "waiting up to 86400 s"
+    echo 1 >now
+    run -1 baremeter selftest --target ssh:lab --yes --silence 0.0001
+    holds "$output" "lab is not back after 0.0001 s (it has not rebooted)"
 }
 
 @test "a machine that does not suit is refused with the cause" {

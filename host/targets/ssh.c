@@ -5,24 +5,28 @@
 #include "host/plan/command.h"
 #include "host/plan/packages.h"
 #include "host/targets/once/launch.h"
+#include "lib/job/options.h"
 
 #define POLL_US    2000000
 #define FIRMWARE_S 1800 /* for two starts of a large server, and of its Linux */
 
 static GStrv ssh_command(const struct boot *boot, struct error *err)
 {
-    g_auto(GStrv) extra = words_split(job_text(boot->options, &once_options.ssh_args, ""), err);
-    if (!extra) {
-        fail_within(err, "--ssh-args");
-        return NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "ssh");
+    /* The user's come before ours, since the first of an option wins. */
+    for (const struct setting *more = NULL;
+         (more = job_next(boot->options, &once_options.ssh_args, more));) {
+        g_auto(GStrv) words = words_split(more->text, err);
+        if (!words) {
+            fail_within(err, "--ssh-args");
+            return NULL;
+        }
+        g_strv_builder_addv(builder, (const char **)words);
     }
     /* ssh://HOST:PORT is also ssh's own way to name a port. */
     g_autofree char *host =
         g_strconcat(g_str_has_prefix(boot->argument, "//") ? "ssh:" : "", boot->argument, NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "ssh");
-    g_strv_builder_addv(builder,
-                        (const char **)extra); /* first, since the first of an option wins */
     g_strv_builder_add_many(builder, "-T", "-oConnectTimeout=10", "-oServerAliveInterval=10", "--",
                             host, NULL);
     return g_strv_builder_end(builder);
@@ -39,22 +43,31 @@ static bool usable(const struct boot *boot, struct error *why)
     return command && launch_usable(boot, why);
 }
 
+static double patience_s(const struct boot *boot)
+{
+    if (job_has(boot->options, &boot_options.silence))
+        return (double)job_number(boot->options, &boot_options.silence, 0) / 1e9;
+    /* A watchdog may take twice the deadline. */
+    const uint64_t deadlines = boot->plan->jobs->len - boot->first_job + 2;
+    return (double)(FIRMWARE_S + deadlines * launch_deadline_s(boot));
+}
+
 static bool await_return(const struct machine *machine, const char *boot_id,
                          const struct boot *boot, struct capture *capture, struct error *err)
 {
-    /* A watchdog may take twice the deadline. */
-    const uint64_t limit_s =
-        FIRMWARE_S + (boot->plan->jobs->len - boot->first_job + 2) * launch_deadline_s(boot);
+    const double limit_s = patience_s(boot);
+    complain("%s is rebooting; waiting up to %.9g s for its Linux to come back", machine->name,
+             limit_s);
     g_autoptr(GTimer) timer = g_timer_new();
     struct error last = {""};
-    while (capture_may_wait(capture, g_timer_elapsed(timer, NULL), err)) {
+    while (capture_may_wait(capture, 0, err)) {
         g_autofree char *now = machine_boot_id(machine, &last);
         if (now && !g_str_equal(now, boot_id))
             return true;
         if (now)
             fail(&last, "it has not rebooted");
-        if (g_timer_elapsed(timer, NULL) > (double)limit_s) {
-            fail(err, "%s is not back after %" PRIu64 " s (%s)", machine->name, limit_s, last.text);
+        if (g_timer_elapsed(timer, NULL) > limit_s) {
+            fail(err, "%s is not back after %.9g s (%s)", machine->name, limit_s, last.text);
             break;
         }
         g_usleep(POLL_US);
@@ -87,10 +100,8 @@ static bool run(const struct boot *boot, struct capture *capture, struct error *
     g_auto(GStrv) ssh = ssh_command(boot, err);
     const struct machine machine = {boot->argument + strspn(boot->argument, "/"), ssh};
     g_autofree char *boot_id = ssh ? launch_prepare(&machine, boot, capture, err) : NULL;
-    if (!boot_id || !launch_reboot(&machine, boot_id, err))
-        return false;
-    complain("%s is rebooting; waiting for its Linux to come back", machine.name);
-    return await_return(&machine, boot_id, boot, capture, err) &&
+    return boot_id && launch_reboot(&machine, boot_id, err) &&
+           await_return(&machine, boot_id, boot, capture, err) &&
            collect(&machine, boot_id, boot, capture, err);
 }
 

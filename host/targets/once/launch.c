@@ -23,7 +23,8 @@ const union once_options once_options = {
             0},
     .sign = {"sign", 0, OPTION_TEXT, "NAME", "their key for Secure Boot: NAME.key and NAME.crt", 0,
              0},
-    .ssh_args = {"ssh-args", 0, OPTION_TEXT, "WORDS", "more arguments for ssh", 0, 0},
+    .ssh_args = {"ssh-args", 0, OPTION_TEXT, "WORDS", "more arguments for ssh; may be repeated", 0,
+                 0},
 };
 
 BOOT_OPTIONS(once_options);
