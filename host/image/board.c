@@ -1,16 +1,11 @@
 /* For an Arm board: the kernel, its initrd, and the menu that U-Boot's sysboot and pxe read. */
-#include "host/image/image.h"
-#include "host/os/input.h"
+#include "host/image/writer.h"
 #include "host/plan/paths.h"
 
 bool image_write_board(const struct plan *plan, const char *keys, const char *tree,
                        const char *directory, struct error *err)
 {
     g_autofree char *home = g_build_filename(directory, IMAGE_HOME, NULL);
-    g_autofree char *path = product_image(plan->arch, err);
-    g_autoptr(GBytes) tree_bytes = tree ? input_read(tree, err) : NULL;
-    if (tree && !(tree_bytes && image_put(home, "board.dtb", tree_bytes, err)))
-        return false;
     /* With no `append`, U-Boot would pass the board's own bootargs, which are no jobs. */
     char *text = g_strdup_printf("label baremeter\n"
                                  "    kernel Image\n"
@@ -20,7 +15,8 @@ bool image_write_board(const struct plan *plan, const char *keys, const char *tr
                                  tree ? "    fdt board.dtb\n" : "", *keys ? keys : "end=halt");
     g_autoptr(GBytes) menu = g_bytes_new_take(text, strlen(text));
     g_autoptr(GBytes) module = plan_module(plan, 0);
-    g_autoptr(GBytes) kernel = path ? input_read(path, err) : NULL;
-    return kernel && image_put(home, "Image", kernel, err) &&
-           image_put(home, "initrd", module, err) && image_put(home, "extlinux.conf", menu, err);
+    g_autofree char *kernel = product_image(plan->arch, err);
+    return kernel && (!tree || image_put_copy(home, "board.dtb", tree, err)) &&
+           image_put_copy(home, "Image", kernel, err) && image_put(home, "initrd", module, err) &&
+           image_put(home, "extlinux.conf", menu, err);
 }

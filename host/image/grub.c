@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/image/image.h"
+#include "host/image/writer.h"
 #include "host/os/input.h"
 #include "host/plan/packages.h"
 
@@ -74,11 +74,8 @@ bool image_put_grub(const struct image *image, const char *directory, const char
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_autoptr(GBytes) early = g_bytes_new(script, strlen(script));
-    if (!image_put(image->work, "early.cfg", early, err) ||
-        !image_run(image->work, IMAGE_GRUB_PACKAGES, (const char *const *)argv, err))
-        return false;
-
     g_autofree char *output = g_build_filename(image->work, "grub.out", NULL);
-    g_autoptr(GBytes) grub = input_read(output, err);
-    return grub && image_put(directory, name, grub, err);
+    return image_put(image->work, "early.cfg", early, err) &&
+           image_run(image->work, IMAGE_GRUB_PACKAGES, (const char *const *)argv, err) &&
+           image_put_copy(directory, name, output, err);
 }

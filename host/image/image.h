@@ -36,8 +36,7 @@ struct uefi_stick {
 
 bool image_write_uefi_stick(const struct uefi_stick *stick, const char *path, struct error *err);
 
-/* What a machine with no host would refuse only after its boot: each option `boot`, and the jobs.
- */
+/* These refuse now what a machine would refuse only after its boot: boot options, and jobs. */
 bool image_check_keys(const struct job *options, const struct option_spec *boot, struct error *err);
 bool image_check_jobs(const struct plan *plan, struct error *err);
 bool image_has_job(const struct plan *plan, const char *command);
@@ -45,33 +44,12 @@ bool image_has_job(const struct plan *plan, const char *command);
 /* The plan's jobs, as a file for a person to edit. */
 GBytes *image_job_text(const struct plan *plan);
 
-/* The rest is for the writers. */
-
 /* Fails, with the remedy, if something other than a regular file has that name. */
 bool image_check_output(const char *path, struct error *err);
+/* Writes a file, and the directories that lead to it. */
 bool image_put(const char *directory, const char *name, GBytes *data, struct error *err);
-
-/* Writes the menu and all that it loads. `volume` is the stick's FAT serial number, or "". */
-bool image_put_files(const struct image *image, const char *directory, const char *volume,
-                     struct error *err);
-
-/* Builds GRUB as one file. `drivers` are modules, split by spaces; `script` runs first. */
-bool image_put_grub(const struct image *image, const char *directory, const char *name,
-                    const char *format, const char *drivers, const char *prefix, const char *script,
-                    struct error *err);
 
 #define IMAGE_GRUB_PACKAGES "grub-common grub-pc-bin grub-efi-amd64-bin"
 
 /* The path of grub-mkimage, by whatever name it has here; or NULL. The caller frees it. */
 char *image_grub_tool(void);
-
-/* The directory of GRUB's files for a platform, such as "i386-pc"; or NULL. The caller frees it. */
-char *image_grub_directory(const char *platform, struct error *err);
-
-/* Runs a tool of that package in the scratch directory, and keeps its chatter unless it fails. */
-bool image_run(const char *work, const char *package, const char *const *argv, struct error *err);
-
-/* Has `write` fill a new file. An earlier one stays in place until that is whole. */
-bool image_replace(const char *path,
-                   bool (*write)(const void *context, int fd, const char *draft, struct error *err),
-                   const void *context, struct error *err);

@@ -1,5 +1,5 @@
 /* A directory for PXE, under BIOS and UEFI. */
-#include "host/image/image.h"
+#include "host/image/writer.h"
 
 /* With no prefix, GRUB looks beside the file that DHCP named, wherever that is on the server. */
 bool image_write_netboot(const struct image *image, const char *directory, struct error *err)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/image/image.h"
+#include "host/image/writer.h"
 #include "host/os/directories.h"
 #include "host/os/input.h"
 

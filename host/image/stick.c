@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "host/image/image.h"
+#include "host/image/writer.h"
 
 #define DISK_DRIVERS "part_msdos fat iso9660"
 
@@ -16,9 +16,7 @@
 #define FAT_SECTORS "63488"
 
 #define MBR_DISK_ID     440
-#define MBR_TABLE       446
 #define MBR_ENTRY_BYTES 16
-#define MBR_ACTIVE      0x80
 
 /* GRUB finds its stick by this, so two sticks of different content never mix. */
 static uint32_t identify(const struct image *image)

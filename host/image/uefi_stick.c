@@ -4,15 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/image/image.h"
-#include "host/os/input.h"
+#include "host/image/writer.h"
 #include "host/os/system.h"
 
 #define MIB           (UINT64_C(1) << 20)
 #define SECTOR_BYTES  512
 #define ROOM_FOR_LOGS (64 * MIB)
 
-#define MBR_TABLE 446
 #define FAT32_LBA 0x0c
 
 /* The distribution's package first, and else the copy that this machine boots by. */
@@ -32,12 +30,6 @@ static char *find_shim(const char *suffix, struct error *err)
     return NULL;
 }
 
-static bool put_copy(const char *directory, const char *name, const char *path, struct error *err)
-{
-    g_autoptr(GBytes) bytes = input_read(path, err);
-    return bytes && image_put(directory, name, bytes, err);
-}
-
 /* shim starts what is beside it under GRUB's name. Its key manager can enrol the certificate. */
 static bool put_shim(const char *home, const char *first, const char *suffix,
                      const struct uefi_stick *stick, struct error *err)
@@ -50,8 +42,9 @@ static bool put_shim(const char *home, const char *first, const char *suffix,
     g_autofree char *directory = g_path_get_dirname(shim);
     g_autofree char *beside = g_strconcat(directory, "/", manager,
                                           g_str_has_suffix(shim, ".signed") ? ".signed" : "", NULL);
-    return put_copy(home, first, shim, err) && image_put(home, loader, stick->application, err) &&
-           (access(beside, R_OK) || put_copy(home, manager, beside, err)) &&
+    return image_put_copy(home, first, shim, err) &&
+           image_put(home, loader, stick->application, err) &&
+           (access(beside, R_OK) || image_put_copy(home, manager, beside, err)) &&
            image_put(home, "baremeter.cer", stick->signer->certificate, err);
 }
 
@@ -63,7 +56,7 @@ static bool write_disk(const void *context, int fd, const char *path, struct err
         uint8_t active, first_chs[3], type, last_chs[3];
         uint32_t first, count;
         uint8_t others[48], signature[2];
-    } table = {0x80,
+    } table = {MBR_ACTIVE,
                {0xfe, 0xff, 0xff},
                FAT32_LBA,
                {0xfe, 0xff, 0xff},

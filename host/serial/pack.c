@@ -18,8 +18,7 @@
 #define BEST_LEVEL  19
 #define FAST_LEVEL  7
 
-/* A loader reads only the segments. Without a build ID, the whole file is what reports know it by.
- */
+/* A loader reads only the segments. Without a build ID, reports know a file by all of it. */
 GBytes *pack_strip(const struct plan_file *file)
 {
     size_t size;

@@ -9,7 +9,6 @@
 #include "host/serial/pack.h"
 #include "host/serial/request.h"
 #include "host/serial/upload.h"
-#include "lib/base/alloc.h"
 #include "lib/files/protocol.h"
 #include "lib/job/options.h"
 #include "lib/log/log.h"
@@ -29,7 +28,7 @@ bool remote_usable(const struct boot *boot, struct error *why)
     static const struct option_spec *const options[] = {&boot_options.cpus, &boot_options.memory,
                                                         &boot_options.boot, &boot_options.qemu,
                                                         &boot_options.qemu_args};
-    for (size_t i = 0; i < COUNT(options); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         if (job_has(boot->options, options[i]))
             return fail(why, "--%s cannot change a machine that is already booted",
                         options[i]->name);

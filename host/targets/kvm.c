@@ -6,24 +6,31 @@
 #include "host/targets/qemu_run.h"
 #include "lib/job/options.h"
 
+static GArray *choose_cpus(const struct boot *boot, struct error *err)
+{
+    return pin_choose(job_number(boot->options, &boot_options.cpus, 1), err);
+}
+
+static bool can_run(const struct boot *boot, struct error *why)
+{
+    g_autoptr(GArray) cpus = kvm_can_boot(boot, why) ? choose_cpus(boot, why) : NULL;
+    return cpus;
+}
+
 static bool usable(const struct boot *boot, struct error *why)
 {
-    if (!kvm_can_boot(boot, why) || !kvm_has_pmu(boot, why))
-        return false;
-    g_autoptr(GArray) cpus = pin_choose(job_number(boot->options, &boot_options.cpus, 1), why);
-    return cpus;
+    return can_run(boot, why) && kvm_has_pmu(boot, why);
 }
 
 /* Asked for by name, it runs without a PMU too: the timings are still the real CPU's. */
 static bool set_up(const struct boot *boot, struct error *err)
 {
-    g_autoptr(GArray) cpus = kvm_can_boot(boot, err)
-                                 ? pin_choose(job_number(boot->options, &boot_options.cpus, 1), err)
-                                 : NULL;
+    if (!can_run(boot, err))
+        return false;
     struct error why;
-    if (cpus && !kvm_has_pmu(boot, &why))
+    if (!kvm_has_pmu(boot, &why))
         complain("warning: only the timer will work, since %s", why.text);
-    return cpus;
+    return true;
 }
 
 static void warn(void)
@@ -41,7 +48,7 @@ static bool start(int socket, void *cpus, struct error *err)
 
 static bool run(const struct boot *boot, struct capture *capture, struct error *err)
 {
-    g_autoptr(GArray) cpus = pin_choose(job_number(boot->options, &boot_options.cpus, 1), err);
+    g_autoptr(GArray) cpus = choose_cpus(boot, err);
     bool has_pmu = kvm_has_pmu(boot, &(struct error){""});
     if (has_pmu && !boot->first_job)
         warn();

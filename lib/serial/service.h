@@ -1,5 +1,4 @@
-/* What the tool and a serving machine say to each other, as messages of a link (lib/serial/link.h).
- */
+/* What the tool and a serving machine say to each other, as messages of lib/serial/link.h. */
 #pragma once
 
 #define SERVICE_VERSION 1

@@ -8,6 +8,5 @@
 /* `count` of the CPUs that we may run on, as ints, the best first. NULL if there are fewer. */
 GArray *pin_choose(size_t count, struct error *err);
 
-/* `socket` leads to the QMP monitor of a QEMU started with -S. Pins its CPUs, then lets them run.
- */
+/* Pins the CPUs of a QEMU started with -S, then lets them run. `socket` leads to its QMP. */
 bool pin_and_start(int socket, const GArray *cpus, struct error *err);

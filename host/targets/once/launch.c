@@ -48,14 +48,14 @@ static bool is_so(const struct survey *survey, const char *key)
 
 bool launch_usable(const struct boot *boot, struct error *why)
 {
-    static const struct option_spec *const virtual[] = {
+    static const struct option_spec *const of_guests[] = {
         &boot_options.cpus, &boot_options.memory, &boot_options.qemu, &boot_options.qemu_args};
     if (!boot->plan)
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(virtual); i++)
-        if (job_has(boot->options, virtual[i]))
+    for (size_t i = 0; i < G_N_ELEMENTS(of_guests); i++)
+        if (job_has(boot->options, of_guests[i]))
             return fail(why, "--%s is for a virtual machine, and this target is a real one",
-                        virtual[i] -> name);
+                        of_guests[i]->name);
     for (const struct setting *key = NULL;
          (key = job_next(boot->options, &boot_options.boot, key));)
         if (g_regex_match_simple("^(end=|save-in=|save=off)", key->text, 0, 0))
