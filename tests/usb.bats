@@ -36,6 +36,20 @@ port() {
         $'record -n 5 builtin:spin\r\nstat -r 2 built:0/zero \'an argument\'\r'
 }
 
+@test "a stick for UEFI alone may have a name that means something to mtools" {
+    echo selftest >my.jobs
+    echo shim >shim.efi
+    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout my.key -out my.crt
+    echo mine >a
+    # shellcheck disable=SC2016 # nothing may expand it
+    for name in a@@b 'a|b' '$(echo a)'; do
+        baremeter image my.jobs -o "$name" --sign my --shim shim.efi
+        mv "$name" usb.img
+        same "$(mtype -i "$(fat)" ::EFI/BOOT/BOOTX64.EFI)" shim
+    done
+    same "$(<a)" mine
+}
+
 @test "image writes only regular files, and never over its input" {
     echo "record -n 5 builtin:spin" >my.jobs
     mkfifo pipe

@@ -64,11 +64,13 @@ static bool write_disk(const void *context, int fd, const char *path, struct err
                (uint32_t)(bytes / SECTOR_BYTES),
                {0},
                {0x55, 0xaa}};
-    if (ftruncate(fd, (off_t)(MIB + bytes)) ||
+    /* mtools would take @@, | and $ in the user's path for its own syntax. */
+    g_autofree char *alias = g_build_filename(stick->work, "disk", NULL);
+    static const char volume[] = "disk@@1M";
+    if (symlink(path, alias) || ftruncate(fd, (off_t)(MIB + bytes)) ||
         pwrite(fd, &table, sizeof table, MBR_TABLE) != sizeof table)
         return fail(err, "cannot write %s: %s", path, strerror(errno));
 
-    g_autofree char *volume = g_strconcat(path, "@@1M", NULL);
     g_autofree char *sectors = g_strdup_printf("%" PRIu32, table.count);
     const char *const format[] = {"mformat", "-i", volume, "-F",   "-T", sectors,     "-h", "64",
                                   "-s",      "32", "-H",   "2048", "-v", "BAREMETER", "::", NULL};
