@@ -8,6 +8,10 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 .DELETE_ON_ERROR:
 .SECONDARY:
 .DEFAULT_GOAL := all
+# The goals of `make clean all` take turns. Each builds through a make of its own, in parallel.
+ifeq ($(MAKELEVEL) $(if $(word 2,$(MAKECMDGOALS)),several),0 several)
+.NOTPARALLEL:
+endif
 
 # Code that runs on the measured machine is built under $(OUT), with that machine's tools.
 OUT := $(BUILD)/$(ARCH)
