@@ -25,6 +25,6 @@ run-example:
 
 JOB ?= record -n 2000 builtin:spin
 debug: ## stop at the kernel's first C line in gdb; JOB='record ./program' chooses what runs
-	@scripts/need.sh $(BUILD_PACKAGES) qemu-system-x86 gdb
-	@$(MAKE) products
+	@scripts/need.sh $(BUILD_PACKAGES) gdb
+	@$(MAKE) products emulator
 	@scripts/debug.sh $(BUILD) $(JOB)

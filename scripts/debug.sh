@@ -6,8 +6,9 @@ shift 2
 
 directory=$(mktemp -d)
 socket=$directory/gdb
-# A session of its own, so that Ctrl-C reaches gdb alone.
-setsid "$build/baremeter" "$command" --qemu-args "-S -gdb unix:$socket,server=on,wait=off" "$@" &
+# A session of its own, so that Ctrl-C reaches gdb alone. The kvm target would not wait for gdb.
+setsid "$build/baremeter" "$command" --target emulator \
+    --qemu-args "-S -gdb unix:$socket,server=on,wait=off" "$@" &
 tool=$!
 trap 'kill "$tool" 2>/dev/null || true; wait; rm -rf "$directory"' EXIT
 until [[ -S $socket ]]; do

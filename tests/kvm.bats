@@ -135,6 +135,15 @@ refuses() {
     holds "$output" "warning: the NMI watchdog"
 }
 
+@test "make debug keeps off KVM, whose guest would run before gdb has come" {
+    mkdir bin
+    # shellcheck disable=SC2016 # for the stand-ins
+    printf '#!/bin/sh\necho "$0 $*" >>calls\n' | tee bin/gdb >bin/qemu-system-x86_64
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH "$ROOT/scripts/debug.sh" "$BUILD" record -n 10 builtin:spin
+    [[ $(<calls) == "$PWD/bin/gdb "*"hbreak kernel_main"* ]]
+}
+
 @test "an Arm host runs no x86 guest under KVM" {
     put /proc/sys/kernel/arch aarch64
     refuses "only this host's aarch64 code"
