@@ -24,7 +24,9 @@ cat >>"$doc/copyright" <<END
 
 The files in /usr/lib/baremeter/pmu-model are under the GNU GPL, version 2 or
 later: see /usr/share/common-licenses/GPL-2. The boot images hold parts of the
-packages in the Built-Using field, under the licences of those packages.
+packages in the Built-Using field, under the licences of those packages. They
+also hold the font of fonts-spleen on x86-64, and parts of libfdt on AArch64,
+both under the BSD 2-clause licence.
 END
 
 # dpkg-shlibdeps wants to be in a source package.

@@ -92,6 +92,7 @@ version=$("$build/baremeter" --version | cut -d' ' -f2)
 install -D -s -t "$prefix/$home" "$build/baremeter"
 for arch in "${@:3}"; do install_arch "$arch"; done
 put $home/include include/*.h
+put $home/include/abi include/abi/*.h
 put $home/include/baremeter include/baremeter/*.h
 
 # The emulator is built from these on first use.
@@ -114,3 +115,4 @@ sed "s/@VERSION@/$version/" scripts/cmake/baremeter-config-version.cmake |
 "$build/baremeter" help --bash | write share/bash-completion/completions/baremeter
 put share/doc/baremeter LICENSE docs/*.*
 put share/doc/baremeter/examples examples/*.*
+put share/doc/baremeter/examples/labgrid examples/labgrid/*.*

@@ -54,6 +54,19 @@ distribution() {
     same "${lines[*]:1}" "    absent-1.0, by pkg-config's name     libabsent.a, a static library"
 }
 
+@test "make takes its goals in the order given, so that clean does not run beside a build" {
+    run -0 env -u MAKEFLAGS -u MAKELEVEL make -s -C "$ROOT" -j2 --eval='slow: ; sleep 0.3; echo first' \
+        --eval='quick: ; echo second' slow quick
+    same "${lines[*]: -2}" "first second"
+}
+
+@test "the installed headers lack none of their parts" {
+    env -C "$ROOT" scripts/install.sh "$PWD/prefix" "$BUILD" x86_64
+    for header in prefix/lib/baremeter/include/{*.h,baremeter/bench.h}; do
+        x86_64-linux-gnu-gcc -fsyntax-only -Iprefix/lib/baremeter/include -include "$header" -xc /dev/null
+    done
+}
+
 @test "a use against the order of folders fails the lint, as does a folder with no place in it" {
     printf '%s\n' '# low first' 'a/' 'b/ c/' 'a/top.' >order
     mkdir a b c d

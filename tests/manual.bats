@@ -18,6 +18,12 @@ offers() {
     printf '%s\n' "${COMPREPLY[@]}" | LC_ALL=C sort | xargs
 }
 
+@test "the other tests can read --help" {
+    holds " $(commands | xargs) " " record report "
+    holds " $(long_options stat | xargs) " " --event --repeat "
+    holds " $(long_options stat | xargs) " " --target "
+}
+
 @test "the manual page is clean roff, with every command, option and example" {
     baremeter help --man >baremeter.1
     same "$(groff -man -ww -z baremeter.1 2>&1)" ""
