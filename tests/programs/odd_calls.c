@@ -1,4 +1,5 @@
-/* The corners of calls on descriptors, with "typed" piped in. Its output is compared with Linux's.
+/* The corners of calls on descriptors and timers, with "typed" piped in. Its output is compared
+ * with Linux's.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -16,6 +17,7 @@
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "show.h"
@@ -133,10 +135,28 @@ static void sockets(void)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = answer, .sa_flags = SA_RESTART}, NULL);
     ualarm(2000, 0);
     SHOW(recv(ends[0], text, 1, 0));
-    struct itimerval off = {.it_interval.tv_sec = 5};
-    SHOW(setitimer(ITIMER_REAL, &off, NULL) ?: getitimer(ITIMER_REAL, &off) ?: off.it_interval.tv_sec);
     snprintf(text, sizeof text, "/dev/fd/%d", ends[0]);
     printf("%.*s\n", (int)readlink(text, text + 100, 7), text + 100);
+}
+
+static void timers(void)
+{
+    struct itimerval off = {.it_interval.tv_sec = 5};
+    SHOW(setitimer(ITIMER_REAL, &off, NULL) ?: getitimer(ITIMER_REAL, &off) ?: off.it_interval.tv_sec);
+
+    /* The count is that of the signal that was taken, though another is pending by then. */
+    timer_t timer;
+    siginfo_t info;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGALRM);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    timer_create(CLOCK_MONOTONIC, NULL, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){{0, 1000000}, {0, 1000000}}, NULL);
+    usleep(20000);
+    sigwaitinfo(&only, &info);
+    usleep(3000);
+    SHOW(info.si_overrun >= 15 && timer_getoverrun(timer) == info.si_overrun);
 }
 
 static void refusals(void)
@@ -168,6 +188,7 @@ int main(void)
     identities();
     sockets();
     long_send();
+    timers();
     refusals();
     return 0;
 }

@@ -24,9 +24,10 @@
 static struct signal_timer {
     struct timer timer;
     bool exists;
-    uint32_t thread; /* 0: any */
-    siginfo_t info;  /* with the number 0, none is sent */
-    int overruns;    /* of its latest signal */
+    uint32_t thread;     /* 0: any */
+    siginfo_t info;      /* with the number 0, none is sent */
+    int overruns;        /* of its latest signal */
+    int former_overruns; /* of the one before, which the task has taken */
 } timers[INTERVAL_TIMERS + MOST_TIMERS];
 
 static size_t timers_used; /* those from here on are all zero */
@@ -45,6 +46,8 @@ static void expire(struct signal_timer *timer)
     siginfo_t *const earlier =
         timer->info.si_code == SI_TIMER ? signal_of_timer(timer->info.si_timerid) : NULL;
     siginfo_t info = timer->info;
+    if (!earlier)
+        timer->former_overruns = timer->overruns;
     timer->overruns =
         (int)MIN(earlier ? (uint64_t)earlier->si_overrun + count : count - 1, INT32_MAX);
     if (info.si_code == SI_TIMER)
@@ -162,7 +165,7 @@ static int64_t use_timer(struct call *call)
     case __NR_timer_gettime:
         return timer_tell(&timer->timer, call->arg[1], TIMESPEC);
     case __NR_timer_getoverrun:
-        return timer->overruns;
+        return signal_of_timer((int)id) ? timer->former_overruns : timer->overruns;
     default:
         *timer = (struct signal_timer){0};
         return 0;
