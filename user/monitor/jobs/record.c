@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "user/monitor/core/monitor.h"
-#include "user/monitor/kprof/hot_list.h"
 #include "user/monitor/record/details.h"
+#include "user/monitor/record/hot_list.h"
 #include "user/monitor/record/sampler.h"
 #include "user/monitor/serve/port.h"
 

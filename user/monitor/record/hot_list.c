@@ -1,4 +1,4 @@
-#include "user/monitor/kprof/hot_list.h"
+#include "user/monitor/record/hot_list.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
