@@ -25,8 +25,7 @@ int main(int argc, char **argv)
             err(1, "%s", argv[i]);
         ticks -= __rdtsc();
         tables_make(
-            &(struct tables_request){{(uintptr_t)file, size}, .end = UINT32_MAX, .take = drop},
-            NULL);
+            &(struct tables_request){{(uintptr_t)file, size}, .end = 2 * size, .take = drop}, NULL);
         ticks += __rdtsc();
     }
     printf("%llu\n", ticks);

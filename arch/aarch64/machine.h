@@ -10,6 +10,7 @@
 
 #define ARCH_NAME "aarch64"
 
+#define INSTRUCTION_ALIGN 4
 #define CLONE_TLS_IS_LAST false
 #define MAP_LOW           0u /* Linux has no MAP_32BIT here */
 

@@ -67,7 +67,8 @@ next_lane:
     ccmp x0, x2, #2, lo /* the skid, with LANE_LATEST */
     b.hs unusual
     mrs x2, elr_el1
-    stp x2, x30, [x1], #RECORD_REST
+    stnp x2, x30, [x1] /* a hint to keep it out of the task's caches */
+    add x1, x1, #RECORD_REST
     str x1, [lane, #LANE_CURSOR]
 
     ldp w1, w2, [state, #SHORTCUT_SEED] /* and its multiplier */

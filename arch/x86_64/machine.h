@@ -11,6 +11,7 @@
 
 #define ARCH_NAME "x86_64"
 
+#define INSTRUCTION_ALIGN 1
 #define CLONE_TLS_IS_LAST true
 #define MAP_LOW           0x40u /* MAP_32BIT */
 

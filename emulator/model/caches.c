@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Caches by virtual address, so that counts do not depend on which frames a program was given.
- * Ordinary stores allocate, no level includes another, and an access that straddles two lines counts once.
+ * Ordinary stores allocate, no level includes another, and an access that straddles two lines
+ * counts once.
  */
 #include "caches.h"
 

@@ -112,8 +112,9 @@ static void pmu_gen_decoded(DisasContext *s, const X86DecodedInsn *decode)
     pmu_insn.branch = pmu_branch_kind(gen);
     pmu_insn.vector = decode->e.vex_class;
     /* MOVNTI, MOVNTPS and MOVNTDQ, with their kin. */
-    pmu_insn.streams = decode->op[0].has_ea && ((gen == gen_MOV && decode->b == 0xc3) ||
-                        (gen == gen_MOVDQ && (decode->b == 0x2b || decode->b == 0xe7)));
+    pmu_insn.streams =
+        decode->op[0].has_ea && ((gen == gen_MOV && decode->b == 0xc3) ||
+                                 (gen == gen_MOVDQ && (decode->b == 0x2b || decode->b == 0xe7)));
     pmu_insn.flushes_line =
         decode->e.cpuid == X86_FEAT_CLFLUSH || decode->e.cpuid == X86_FEAT_CLFLUSHOPT;
     pmu_insn.flushes_all = decode->e.has_intercept && decode->e.intercept == SVM_EXIT_WBINVD;

@@ -58,8 +58,9 @@ static void pmu_span_add_access(TCGv_i64 address, unsigned size, enum access_kin
     if (span->count - pmu_span.first_access == INSTRUCTION_ACCESSES)
         return;
     tcg_gen_st_i64(address, tcg_env, offsetof(CPUX86State, pmu_addresses[span->count]));
-    span->accesses[span->count++] = (struct span_access){
-        (uint8_t)(size - 1), (uint8_t)kind, (uint8_t)(pmu_span.instructions - 1), writes, pmu_span.streams};
+    span->accesses[span->count++] =
+        (struct span_access){(uint8_t)(size - 1), (uint8_t)kind,
+                             (uint8_t)(pmu_span.instructions - 1), writes, pmu_span.streams};
     span->loads += kind == ACCESS_LOAD;
     span->stores += kind == ACCESS_STORE;
 }

@@ -43,9 +43,9 @@ struct record {
     struct record *next; /* in its bucket; the checksum covers all from `key` on */
     uint64_t checksum;
     struct block_key key;
-    uint32_t bytes;                  /* of the whole record */
-    uint16_t block_at;               /* from the record's start */
-    uint16_t guest_bytes;            /* they end the record */
+    uint32_t bytes;       /* of the whole record */
+    uint16_t block_at;    /* from the record's start */
+    uint16_t guest_bytes; /* they end the record */
 };
 
 extern const char __executable_start[], etext[]; /* NOLINT(bugprone-reserved-identifier) */
@@ -101,12 +101,9 @@ static bool make_seal(const CPUX86State *env)
         stat("/proc/self/exe", &program))
         return false;
 
-    const uint64_t facts[] = {(uintptr_t)etext,
-                              program.st_ino,
-                              (uint64_t)program.st_mtime,
-                              (uint64_t)image.st_size,
-                              (uint64_t)image.st_mtime,
-                              HOST_FEATURES};
+    const uint64_t facts[] = {(uintptr_t)etext,           program.st_ino,
+                              (uint64_t)program.st_mtime, (uint64_t)image.st_size,
+                              (uint64_t)image.st_mtime,   HOST_FEATURES};
     store.seal = digest(digest(0, facts, sizeof facts), env->features, sizeof env->features);
     store.image_end = IMAGE_START + (uint64_t)image.st_size;
     return true;
@@ -184,8 +181,8 @@ TranslationBlock *translations_recall(CPUState *cs, const TranslationBlock *want
     if (store.fd < 0 || !is_worth_keeping(wanted->page_addr[0], wanted->flags, wanted->cflags))
         return NULL;
 
-    const struct block_key key = {wanted->pc, wanted->cs_base, wanted->flags, wanted->cflags,
-                                  cpu_env(cs)->cpuid_vendor1, 0};
+    const struct block_key key = {
+        wanted->pc, wanted->cs_base, wanted->flags, wanted->cflags, cpu_env(cs)->cpuid_vendor1, 0};
     for (struct record *record = *bucket_of(&key); record; record = record->next) {
         const char *const end = (char *)record + record->bytes;
 

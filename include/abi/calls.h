@@ -53,7 +53,7 @@ enum abi_call {
     ABI_CONTEXT_GET,  /* (thread, struct context *) */
     ABI_CONTEXT_SET,  /* (thread, struct context *), unchecked: it also leaves any call */
     ABI_WATCH,        /* (struct abi_watch *) */
-    ABI_UNWIND_TABLE, /* (struct abi_unwind_table *): how to unwind a span of its code */
+    ABI_UNWIND_TABLE, /* (struct abi_unwind_table *, its bytes): how to unwind a span of its code */
     ABI_KILL,         /* (signal, thread): ends the job as ABI_SIGNALLED */
 };
 

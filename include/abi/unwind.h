@@ -32,11 +32,14 @@ struct abi_unwind_row {
     struct abi_unwind_rule rule;
 };
 
-/* Where tables overlap, the latest holds. Code that has none is ABI_UNWIND_GUESS. */
-struct abi_unwind_table {
-    uint64_t start, end;
-    uint64_t rows; /* struct abi_unwind_row[], in order, the first at 0 */
-    uint64_t count;
-};
+#define ABI_UNWIND_STRIDE 128
 
-#define ABI_UNWIND_MOST_ROWS 8192
+/*
+ * Where tables overlap, the latest holds. Code that has none is ABI_UNWIND_GUESS. The rows follow
+ * the index, in order: the first starts at 0, and the last at `size`.
+ */
+struct abi_unwind_table {
+    uint64_t start, size; /* of the code, which is under 4 GiB */
+    uint64_t bytes;       /* of the whole table */
+    uint32_t index[]; /* each stride of code begins in the row that lies at index[index[stride]] */
+};

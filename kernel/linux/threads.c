@@ -6,6 +6,7 @@
 #include <linux/time.h>
 
 #include "kernel/linux/time.h"
+#include "kernel/pmu/unwind.h"
 #include "kernel/scheduler.h"
 
 #define THREAD_FLAGS (CLONE_VM | CLONE_FILES | CLONE_THREAD)
@@ -24,6 +25,7 @@ int64_t linux_clone(uint64_t flags, uint64_t sp, uint64_t parent_id, uint64_t fo
     struct thread *const child = thread_new();
     if (!child)
         return -EAGAIN;
+    unwind_expect_threads();
     child->name = parent->name;
     child->blocked_signals = parent->blocked_signals;
     child->clear_id_address = flags & CLONE_CHILD_CLEARTID ? child_id : 0;

@@ -31,6 +31,7 @@
 #define CACHED_RULES   4096
 #define CACHE_REGION   0x20000
 #define CACHE_ENTRIES  0x20008
+#define CACHE_DETOUR   0x20010
 #define CACHED_RET     12
 #define CACHED_FP      16
 #define CACHED_KIND    22

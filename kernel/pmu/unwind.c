@@ -8,25 +8,20 @@
 
 struct table {
     struct table *older;
-    uint64_t start, size, count;
-    struct abi_unwind_row rows[];
+    struct abi_unwind_table own;
 };
 
 _Static_assert(offsetof(struct cached_rule, rule.ret) == CACHED_RET &&
                    offsetof(struct cached_rule, rule.fp) == CACHED_FP &&
                    offsetof(struct cached_rule, rule.kind) == CACHED_KIND &&
                    offsetof(struct unwind_cache, region) == CACHE_REGION &&
+                   offsetof(struct unwind_cache, detour) == CACHE_DETOUR &&
                    ABI_UNWIND_FP == KIND_FP && ABI_UNWIND_OUTERMOST == KIND_OUTERMOST,
                "the assembly knows these");
 
 static struct table *newest;
 static struct unwind_cache *caches;
 static bool caches_empty;
-
-static uint64_t table_bytes(uint64_t rows)
-{
-    return sizeof(struct table) + rows * sizeof(struct abi_unwind_row);
-}
 
 static void *take(uint64_t size)
 {
@@ -44,36 +39,36 @@ bool unwind_prepare(void)
     caches = caches ?: take(cpu_count * sizeof *caches);
     for (uint32_t cpu = 0; caches && !caches_empty && cpu < cpu_count; cpu++) {
         caches[cpu].region = UINT64_MAX;
+        caches[cpu].detour = job.run.threads > 1 ? UINT64_MAX : 0;
         for (uint64_t i = 0; i < CACHED_RULES; i++)
-            caches[cpu].rules[i].key = 4 * (i ^ 1); /* another entry's */
+            caches[cpu].rules[i].key = INSTRUCTION_ALIGN * (i ^ 1); /* another entry's */
     }
     caches_empty = caches;
     return caches;
 }
 
-int64_t unwind_add_table(uint64_t table_address)
+void unwind_expect_threads(void)
 {
-    struct abi_unwind_table asked;
-    if (!copy_in(&asked, table_address, sizeof asked))
-        return bad_address();
-    if (!job.exists || asked.count - 1 >= ABI_UNWIND_MOST_ROWS)
-        return refuse(EINVAL, "a table needs a task, and 1 to %u rows", ABI_UNWIND_MOST_ROWS);
-    struct table *const table = unwind_prepare() ? take(table_bytes(asked.count)) : NULL;
+    for (uint32_t cpu = 0; caches && cpu < cpu_count; cpu++)
+        caches[cpu].detour = UINT64_MAX;
+}
+
+int64_t unwind_add_table(uint64_t address, uint64_t bytes)
+{
+    struct table *const table = unwind_prepare() ? take(offsetof(struct table, own) + bytes) : NULL;
     if (!table)
         return refuse(ENOMEM, "no memory is left for an unwind table");
-    *table = (struct table){newest, asked.start, asked.end - asked.start, asked.count};
-    if (!copy_in(table->rows, asked.rows, asked.count * sizeof *table->rows)) {
-        give(table, table_bytes(asked.count));
-        return bad_address();
-    }
-    newest = table;
+    copy_in(&table->own, address, bytes);
+    table->older = SWAP(newest, table);
     return 0;
 }
 
 void unwind_drop_tables(void)
 {
-    for (const struct table *table; (table = newest); give(table, table_bytes(table->count)))
+    for (const struct table *table; (table = newest);) {
         newest = table->older;
+        give(table, offsetof(struct table, own) + table->own.bytes);
+    }
     if (caches)
         give(SWAP(caches, NULL), cpu_count * sizeof *caches);
     caches_empty = false;
@@ -82,18 +77,17 @@ void unwind_drop_tables(void)
 static struct abi_unwind_rule find_rule(uint64_t address)
 {
     const struct table *table = newest;
-    while (table && address - table->start >= table->size)
+    while (table && address - table->own.start >= table->own.size)
         table = table->older;
     if (!table)
         return (struct abi_unwind_rule){
             .kind = space_peek(&job.space, address, MAP_READ | MAP_EXECUTE) ? ABI_UNWIND_GUESS
                                                                             : NOT_CODE};
-    const struct abi_unwind_row *row = table->rows, *const last = row + table->count - 1;
-    const uint64_t offset = address - table->start;
-#pragma GCC unroll 16
-    for (uint64_t step = ABI_UNWIND_MOST_ROWS / 2; step; step /= 2)
-        if (row + step <= last && row[step].start <= offset)
-            row += step;
+    const uint64_t offset = address - table->own.start;
+    const uint32_t *const index = table->own.index;
+    const struct abi_unwind_row *row = (const void *)&index[index[offset / ABI_UNWIND_STRIDE]];
+    while (row[1].start <= offset)
+        row++;
     return row->rule;
 }
 
@@ -134,7 +128,8 @@ struct walk {
 
 static ALWAYS_INLINE const struct abi_unwind_rule *rule_for(const struct walk *walk)
 {
-    struct cached_rule *const cached = &walk->cache->rules[walk->key / 4 % CACHED_RULES];
+    struct cached_rule *const cached =
+        &walk->cache->rules[walk->key / INSTRUCTION_ALIGN % CACHED_RULES];
     if (cached->key != walk->key && cached->key != ~walk->key)
         unwind_fill(cached, walk->key);
     return &cached->rule;

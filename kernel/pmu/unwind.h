@@ -1,4 +1,4 @@
-/* Walks the job's stacks by the monitor's tables. No stack and no table can make it fault. */
+/* Walks the job's stacks by the monitor's tables. No stack and no rule can make it fault. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,11 +14,14 @@ struct cached_rule {
 
 /* Each CPU's. A short overflow path may follow it too. */
 struct unwind_cache {
-    struct cached_rule rules[CACHED_RULES]; /* by key / 4 */
+    struct cached_rule rules[CACHED_RULES]; /* by key / INSTRUCTION_ALIGN */
     /* The page table of the latest stack, and its number in the space. Tables outlast their pages.
      */
     uint64_t region;
     const uint64_t *entries;
+    /* 0 while the task has one thread: then no page can go meanwhile, and its stack may be read at
+     * its own addresses, which the TLB has already. Otherwise all ones. */
+    uint64_t detour;
 };
 
 /* The registers that a walk starts from. */
@@ -28,8 +31,9 @@ struct unwind_start {
 
 /* Until this or a table, there are no caches, and every stack is cut. False if memory is short. */
 bool unwind_prepare(void);
-int64_t unwind_add_table(uint64_t table_address);
+int64_t unwind_add_table(uint64_t address, uint64_t bytes);
 void unwind_drop_tables(void);
+void unwind_expect_threads(void); /* before the task's second one starts */
 
 struct unwind_cache *unwind_cache(uint32_t cpu);
 void unwind_fill(struct cached_rule *cached, uint64_t key);

@@ -52,6 +52,8 @@ void arch_shortcut_begin(struct cpu *cpu)
 
 void arch_shortcut_end(struct cpu *cpu)
 {
-    if (SWAP(cpu->arch.nmi_handler, nmi_entry) != nmi_entry)
-        lanes_reclaim(cpu, cpu->arch.shortcut.lanes);
+    if (SWAP(cpu->arch.nmi_handler, nmi_entry) == nmi_entry)
+        return;
+    __asm__ volatile("sfence" : : : "memory"); /* its stores are weakly ordered */
+    lanes_reclaim(cpu, cpu->arch.shortcut.lanes);
 }

@@ -2,6 +2,8 @@
  * The overflow path for the common case. The gated forms stop the counters first, for when one of
  * them counts the kernel. Anything unusual goes to nmi_entry before anything has changed that it
  * would not do again.
+ *
+ * Records are written with non-temporal stores, so that they take no line of the task's caches.
  */
 #include "kernel/pmu/lane_layout.h"
 #include "macros.inc"
@@ -51,10 +53,13 @@
     mov LANE(CACHE), %rcx
     mov LANE(CURSOR), %rdi
     mov FRAME_RSP, %rsi
+    mov FRAME_RIP, %rax
     call unwind_quickly
     mov LANE(CURSOR), %rcx
-    mov %ax, RECORD_CALLERS(%rcx)
-    add %ax, RECORD_WORDS(%rcx)
+    mov %rax, %rdx
+    shl $8 * (RECORD_CALLERS - RECORD_WORDS), %rdx
+    lea RECORD_REST / 8(%rdx, %rax), %rdx
+    movnti %rdx, RECORD_WORDS(%rcx)
     lea RECORD_REST(%rcx, %rax, 8), %rcx
     mov %rcx, LANE(CURSOR)
     restore %r11, %r10, %r9, %r8, %rdi, %rsi
@@ -75,9 +80,11 @@
     cmp LANE(LIMIT), %rcx
     jae 9f
     mov FRAME_RIP, %rdx
-    mov %rdx, (%rcx)
+    movnti %rdx, (%rcx)
+    .if !\stacks
     mov LANE(TAG), %rdx
-    mov %rdx, 8(%rcx)
+    movnti %rdx, RECORD_WORDS(%rcx)
+    .endif
 
     imul $LANE_MULTIPLIER, STATE(SEED), %edx
     mov %edx, STATE(SEED)

@@ -8,23 +8,22 @@
 #define RULE(offset) offset(%rcx, %rdx, 8)
 
 /*
- * Takes the cache in RCX, the record in RDI, the task's RSP in RSI, and its RBP and RBX in place.
- * Gives the number of callers in RAX, and changes what a C function may.
+ * Takes the cache in RCX, the record in RDI, the task's RIP in RAX and RSP in RSI, and its RBP and
+ * RBX in place. Gives the number of callers in RAX, and changes what a C function may.
  *
  * RAX is a key, RSI the address of the last return address, and R10 that of the saved RBP, or 0.
  * R9 is the last word of the page at hand, and R8 turns its addresses into the kernel's.
  */
 function unwind_quickly
+    push %rax
     push %rsi
     push %rdi
-    mov (%rdi), %rax
     inc %rax
     add $RECORD_REST, %rdi
     sub $8, %rsi
     js slowly
     xor %r9d, %r9d
     xor %r10d, %r10d
-    cld
     jmp look_up
 
 turn_page:
@@ -49,6 +48,7 @@ turn_page:
     and frame_bits(%rip), %r8
     add last_word(%rip), %r8
     sub %r9, %r8
+    and CACHE_DETOUR(%rcx), %r8
     jmp read
 
 plain:
@@ -63,9 +63,10 @@ found:
     ja turn_page
 read:
     mov (%rsi, %r8), %rax
-    stosq
+    movnti %rax, (%rdi)
+    add $8, %rdi
 look_up:
-    mov %eax, %edx
+    lea (, %rax, 4), %edx
     and $4 * (CACHED_RULES - 1), %edx
     cmp %rax, RULE(0)
     je plain
@@ -97,6 +98,7 @@ missed:
     .endr
     lea RULE(0), %rdi
     mov %rax, %rsi
+    cld
     call unwind_fill
     .irp name, r10, r9, r8, rdi, rsi, rcx, rax
     pop %\name
@@ -110,17 +112,18 @@ unusual:
     lea -RECORD_REST(%rdi), %rax
     sub %rsi, %rax
     shr $3, %eax
-    pop %rsi
+    add $2 * 8, %rsp
     ret
 
 slowly:
     pop %rsi
     pop %rax
+    pop %rdx
     push $0
     push %rbx
     push %rbp
     push %rax
-    push (%rsi)
+    push %rdx
     mov %rsp, %rdi /* a struct unwind_start */
     add $RECORD_REST, %rsi
     mov $MOST_CALLERS, %edx

@@ -1,6 +1,6 @@
 /*
  * An ELF file's CFI, through the monitor's tables, to both of the kernel's unwinders on a stack of
- * nonsense. Any other input is taken as the rows of a table.
+ * nonsense. Any other input is taken as the rules of a table.
  */
 #include "kernel/pmu/unwind.h"
 
@@ -24,7 +24,8 @@
 #define PAGE(n)   (MIB + (n)*PAGE_BYTES)
 #define MAP_PAGES (4 + 2 * STACK_PAGES + 1)
 
-struct task job = {.exists = true, .space.root = PAGE(0)};
+/* With two threads, the stack is read through the page tables. */
+struct task job = {.space.root = PAGE(0), .run.threads = 2};
 uint32_t cpu_count = 1;
 uint64_t pte_no_execute = BIT(63);
 
@@ -49,11 +50,6 @@ int64_t refuse(int error, const char *pattern, ...)
 {
     (void)pattern;
     return -error;
-}
-
-int64_t bad_address(void)
-{
-    return -EFAULT;
 }
 
 static uint64_t *stack_word(uint64_t index)
@@ -85,27 +81,45 @@ static uint64_t some_word(uint64_t *seed, uint64_t code_bytes)
                        : *seed >> number % 64;
 }
 
-static uint64_t covered;
-
 static bool take_table(const struct abi_unwind_table *table, struct error *err)
 {
     (void)err;
-    const struct abi_unwind_row *const rows = (const struct abi_unwind_row *)table->rows;
-    if (table->start != ABI_SIGNAL_RETURN - 1) {
-        assert(table->start == covered && rows[0].start == 0);
-        covered = table->end;
-    }
-    for (uint64_t i = 1; i < table->count; i++)
-        assert(rows[i - 1].start < rows[i].start && rows[i].start < table->end - table->start);
-    assert(unwind_add_table((uintptr_t)table) == 0);
+    const char *const bytes = (const char *)table;
+    const struct abi_unwind_row *row = (const void *)&table->index[table->index[0]];
+    const struct abi_unwind_row *const last =
+        (const struct abi_unwind_row *)(bytes + table->bytes) - 1;
+    assert(table->start == ABI_SIGNAL_RETURN - 1 ||
+           (table->start == CODE && table->size == CODE_BYTES));
+    assert(row->start == 0 && last->start == table->size);
+    for (; row < last; row++)
+        assert(row[0].start < row[1].start);
+    assert(unwind_add_table((uintptr_t)table, table->bytes) == 0);
     return true;
+}
+
+/* Each rule is for a few bytes of code. */
+static void take_rules(const uint8_t *data, size_t size)
+{
+    static struct abi_unwind_row rows[CODE_BYTES / 4];
+    const size_t count = min(size / sizeof rows->rule, COUNT(rows));
+    for (size_t i = 0; i < count; i++) {
+        rows[i].start = (uint32_t)(4 * i);
+        memcpy(&rows[i].rule, data + i * sizeof rows->rule, sizeof rows->rule);
+    }
+    struct abi_unwind_table *const table =
+        count ? table_of_rows(CODE, CODE_BYTES, rows, count) : NULL;
+    if (table)
+        take_table(table, NULL);
+    free(table);
 }
 
 /* As shortcut_nmi.S calls it. */
 static __attribute__((naked)) uint64_t quickly(struct abi_record *record, uint64_t sp, uint64_t fp,
-                                               struct unwind_cache *cache, uint64_t spare)
+                                               struct unwind_cache *cache, uint64_t spare,
+                                               uint64_t ip)
 {
-    __asm__("push %rbp; push %rbx; mov %rdx, %rbp; mov %r8, %rbx; call unwind_quickly;"
+    __asm__("push %rbp; push %rbx; mov %rdx, %rbp; mov %r8, %rbx; mov %r9, %rax;"
+            "call unwind_quickly;"
             "pop %rbx; pop %rbp; ret");
 }
 
@@ -114,8 +128,8 @@ static void walk(const struct unwind_start *from, bool comparable)
     static uint64_t callers[ABI_MOST_CALLERS], words[2 + ABI_MOST_CALLERS + 1];
     struct abi_record *const record = (struct abi_record *)words;
     const uint64_t count = unwind(from, callers, ABI_MOST_CALLERS, unwind_cache(0));
-    record->value = from->ip;
-    const uint64_t quick_count = quickly(record, from->sp, from->fp, unwind_cache(0), from->spare);
+    const uint64_t quick_count =
+        quickly(record, from->sp, from->fp, unwind_cache(0), from->spare, from->ip);
     assert(count <= ABI_MOST_CALLERS && quick_count <= ABI_MOST_CALLERS);
     assert(words[COUNT(words) - 1] == 0);
     if (comparable && (!count || callers[count - 1]))
@@ -133,16 +147,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool is_elf = !memcmp(header.e_ident, ELFMAG, SELFMAG);
     unwind_prepare();
     if (is_elf) {
-        covered = CODE;
         tables_make(
             &(struct tables_request){
                 {(uintptr_t)data, size}, CODE, CODE, CODE + CODE_BYTES, true, take_table},
             NULL);
-        assert(covered == CODE || covered == CODE + CODE_BYTES);
     } else {
-        unwind_add_table((uintptr_t) &
-                         (struct abi_unwind_table){CODE, CODE + CODE_BYTES, (uintptr_t)data,
-                                                   size / sizeof(struct abi_unwind_row)});
+        take_rules(data, size);
     }
 
     uint64_t seed = size;

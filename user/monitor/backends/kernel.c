@@ -62,7 +62,7 @@ static void kernel_endpoint_destroy(uint32_t id)
 
 static bool kernel_unwind_table(const struct abi_unwind_table *table, struct error *err)
 {
-    return checked(syscall(ABI_UNWIND_TABLE, table), err);
+    return checked(syscall(ABI_UNWIND_TABLE, table, table->bytes), err);
 }
 
 static size_t kernel_console_read(void *bytes, size_t size, uint64_t timeout_ns)

@@ -1,12 +1,12 @@
 /* Turns a function's call frame information into the kernel's rules. */
 #pragma once
 
-#include "user/monitor/record/cfi.h"
+#include "user/monitor/record/cfi_states.h"
 
 /* What differs by architecture. */
 struct rule_machine {
     uint16_t elf_machine;
-    uint64_t sp, fp, spare, link;         /* DWARF's numbers; UINT64_MAX for none */
+    struct cfi_registers registers;
     struct abi_unwind_rule entered;       /* holds at a function's first instruction */
     struct abi_unwind_rule signal_return; /* at ABI_SIGNAL_RETURN, where handlers return there */
 };
@@ -15,11 +15,10 @@ struct rule_machine {
 const struct rule_machine *rule_machine_for(uint16_t elf_machine);
 
 struct rule_reader {
-    const struct rule_machine *machine;
+    struct cfi_reader frames;
     /* Is told each rule with the address from which it holds, in order. */
     void (*visit)(void *context, uint64_t address, const struct abi_unwind_rule *rule);
     void *context;
-    struct cfi_common common; /* starts zeroed */
 };
 
 /* What it cannot follow becomes ABI_UNWIND_UNKNOWN. */

@@ -25,10 +25,9 @@ struct maker {
     struct cfi_function *functions; /* with no section: a PLT, which may have no CFI */
     size_t function_count;
 
-    struct abi_unwind_table table;
+    uint64_t start; /* of the table, by the file's own addresses */
     struct abi_unwind_row *rows;
-    bool failed;
-    struct error *err;
+    size_t row_count;
 };
 
 static struct cfi_cursor part_of_file(const struct maker *maker, uint64_t offset, uint64_t size)
@@ -109,28 +108,42 @@ static void find_by_segment(struct maker *maker)
     }
 }
 
-static void end_table(struct maker *maker, uint64_t end)
-{
-    maker->table.end = end;
-    maker->failed = maker->failed || !maker->request->take(&maker->table, maker->err);
-    maker->table.start = end;
-    maker->table.count = 0;
-}
-
 /* Addresses are the file's own, and never fall. */
 static void add_row(void *context, uint64_t address, const struct abi_unwind_rule *rule)
 {
     struct maker *const maker = context;
-    struct abi_unwind_table *const table = &maker->table;
-    address += maker->request->base;
-    if (table->count && maker->rows[table->count - 1].start == address - table->start)
-        table->count--;
-    if (table->count && !memcmp(&maker->rows[table->count - 1].rule, rule, sizeof *rule))
-        return;
-    if (table->count == ABI_UNWIND_MOST_ROWS)
-        end_table(maker, address);
-    maker->rows[table->count++] =
-        (struct abi_unwind_row){(uint32_t)(address - table->start), *rule};
+    const uint32_t offset = (uint32_t)(address - maker->start);
+    if (maker->row_count && maker->rows[maker->row_count - 1].start == offset)
+        maker->row_count--;
+    if (!maker->row_count ||
+        memcmp(&maker->rows[maker->row_count - 1].rule, rule, sizeof *rule) != 0)
+        APPEND(maker->rows, maker->row_count) = (struct abi_unwind_row){offset, *rule};
+}
+
+struct abi_unwind_table *table_of_rows(uint64_t start, uint32_t size,
+                                       const struct abi_unwind_row *rows, size_t count)
+{
+    const size_t strides = howmany((size_t)size, ABI_UNWIND_STRIDE);
+    const size_t bytes =
+        sizeof(struct abi_unwind_table) + strides * sizeof(uint32_t) + (count + 1) * sizeof *rows;
+    struct abi_unwind_table *const table = xreallocarray(NULL, 1, bytes);
+    *table = (struct abi_unwind_table){start, size, bytes};
+    struct abi_unwind_row *row = memcpy(table->index + strides, rows, count * sizeof *rows);
+    row[count] = (struct abi_unwind_row){.start = size};
+    for (size_t i = 0; i < strides; i++) {
+        while (row[1].start <= i * ABI_UNWIND_STRIDE)
+            row++;
+        table->index[i] = (uint32_t)((uint32_t *)row - table->index);
+    }
+    return table;
+}
+
+static bool hand_over(const struct tables_request *request, struct abi_unwind_table *table,
+                      struct error *err)
+{
+    const bool taken = request->take(table, err);
+    free(table);
+    return taken;
 }
 
 /* Of two at one address, .eh_frame's comes first, and one with no CFI last. */
@@ -147,7 +160,8 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
 {
     static const struct abi_unwind_rule guess = {.kind = ABI_UNWIND_GUESS},
                                         outermost = {.kind = ABI_UNWIND_OUTERMOST};
-    struct rule_reader reader = {.machine = machine, .visit = add_row, .context = maker};
+    struct rule_reader reader = {
+        .frames.registers = &machine->registers, .visit = add_row, .context = maker};
     add_row(maker, start, &guess);
     for (size_t i = 0; i < maker->function_count; i++) {
         const struct cfi_function *const function = &maker->functions[i];
@@ -163,7 +177,7 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
         start = function->end;
         /* In its system call, a signal's trampoline stands just past its end. */
         const bool spaced = i + 1 == maker->function_count || function[1].start > start;
-        start += function->section && reader.common.signal && spaced;
+        start += function->section && reader.frames.common.signal && spaced;
         if (start < end)
             add_row(maker, start, &guess);
     }
@@ -171,8 +185,8 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
 
 bool tables_make(const struct tables_request *request, struct error *err)
 {
-    struct maker maker = {.request = request, .table.start = request->start, .err = err};
     const uint64_t size = request->end - request->start, start = request->start - request->base;
+    struct maker maker = {.request = request, .start = start};
     const struct rule_machine *const machine = fetch(&maker, 0, &maker.header, sizeof maker.header)
                                                    ? rule_machine_for(maker.header.e_machine)
                                                    : NULL;
@@ -188,17 +202,16 @@ bool tables_make(const struct tables_request *request, struct error *err)
     if (maker.function_count)
         qsort(maker.functions, maker.function_count, sizeof *maker.functions, by_start);
 
-    maker.rows = xreallocarray(NULL, ABI_UNWIND_MOST_ROWS, sizeof *maker.rows);
-    maker.table.rows = (uintptr_t)maker.rows;
     add_functions(&maker, machine, start, start + size);
-    end_table(&maker, request->end);
-    if (request->is_program && machine->signal_return.kind == ABI_UNWIND_SIGNAL) {
-        /* A caller is sought 1 below its return address. */
-        maker.table.start = ABI_SIGNAL_RETURN - 1;
-        add_row(&maker, maker.table.start - request->base, &machine->signal_return);
-        end_table(&maker, ABI_SIGNAL_RETURN + TRAMPOLINE_BYTES);
-    }
+    bool taken = hand_over(
+        request, table_of_rows(request->start, (uint32_t)size, maker.rows, maker.row_count), err);
     free(maker.rows);
     free(maker.functions);
-    return !maker.failed;
+    if (taken && request->is_program && machine->signal_return.kind == ABI_UNWIND_SIGNAL) {
+        /* A caller is sought 1 below its return address. */
+        const struct abi_unwind_row row = {0, machine->signal_return};
+        taken = hand_over(request,
+                          table_of_rows(ABI_SIGNAL_RETURN - 1, 1 + TRAMPOLINE_BYTES, &row, 1), err);
+    }
+    return taken;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "abi.h"
 #include "lib/base/error.h"
@@ -11,9 +12,13 @@ struct tables_request {
     uint64_t base;       /* added to the file's addresses */
     uint64_t start, end; /* the code to cover, as loaded */
     bool is_program;     /* so nothing calls its entry point */
-    /* Takes each table in turn, whose rows it may not keep. */
+    /* Takes each table in turn, but may not keep it. */
     bool (*take)(const struct abi_unwind_table *table, struct error *err);
 };
 
 /* Code that has no sound CFI gets ABI_UNWIND_GUESS. It fails only if take() does. */
 bool tables_make(const struct tables_request *request, struct error *err);
+
+/* Indexes one or more rows, which are in order from 0. Free the result. */
+struct abi_unwind_table *table_of_rows(uint64_t start, uint32_t size,
+                                       const struct abi_unwind_row *rows, size_t count);
