@@ -24,8 +24,8 @@ int main(int argc, char **argv)
         if (file == MAP_FAILED)
             err(1, "%s", argv[i]);
         ticks -= __rdtsc();
-        tables_make(
-            &(struct tables_request){{(uintptr_t)file, size}, .end = 2 * size, .take = drop}, NULL);
+        tables_make(&(struct tables_request){{(uintptr_t)file, size}, .end = size, .take = drop},
+                    NULL);
         ticks += __rdtsc();
     }
     printf("%llu\n", ticks);

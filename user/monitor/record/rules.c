@@ -93,7 +93,9 @@ static struct abi_unwind_rule rule_of(const struct cfi_reader *reader,
     return rule;
 }
 
-static void tell(struct cfi_reader *frames, uint64_t address, const struct cfi_state *state)
+/* Flattened, since it runs for every row of every library as that is loaded. */
+static __attribute__((flatten)) void tell(struct cfi_reader *frames, uint64_t address,
+                                          const struct cfi_state *state)
 {
     const struct rule_reader *const reader = (const struct rule_reader *)frames;
     const struct abi_unwind_rule rule = rule_of(frames, state);

@@ -16,6 +16,7 @@
 #define ARM_RESOLVER_BYTES 32
 #define ARM_RESOLVER_PUSH  "\xf0\x7b\xbf\xa9"
 
+#define USUAL_ROWS       10 /* for a function, at most */
 #define TRAMPOLINE_BYTES 12 /* with the place after its system call */
 
 struct maker {
@@ -27,7 +28,7 @@ struct maker {
 
     uint64_t start; /* of the table, by the file's own addresses */
     struct abi_unwind_row *rows;
-    size_t row_count;
+    size_t row_count, row_room;
 };
 
 static struct cfi_cursor part_of_file(const struct maker *maker, uint64_t offset, uint64_t size)
@@ -115,9 +116,11 @@ static void add_row(void *context, uint64_t address, const struct abi_unwind_rul
     const uint32_t offset = (uint32_t)(address - maker->start);
     if (maker->row_count && maker->rows[maker->row_count - 1].start == offset)
         maker->row_count--;
-    if (!maker->row_count ||
-        memcmp(&maker->rows[maker->row_count - 1].rule, rule, sizeof *rule) != 0)
-        APPEND(maker->rows, maker->row_count) = (struct abi_unwind_row){offset, *rule};
+    if (maker->row_count && !memcmp(&maker->rows[maker->row_count - 1].rule, rule, sizeof *rule))
+        return;
+    if (maker->row_count == maker->row_room)
+        maker->rows = xreallocarray(maker->rows, maker->row_room *= 2, sizeof *maker->rows);
+    maker->rows[maker->row_count++] = (struct abi_unwind_row){offset, *rule};
 }
 
 struct abi_unwind_table *table_of_rows(uint64_t start, uint32_t size,
@@ -202,6 +205,8 @@ bool tables_make(const struct tables_request *request, struct error *err)
     if (maker.function_count)
         qsort(maker.functions, maker.function_count, sizeof *maker.functions, by_start);
 
+    maker.row_room = USUAL_ROWS * (maker.function_count + 1);
+    maker.rows = xreallocarray(NULL, maker.row_room, sizeof *maker.rows);
     add_functions(&maker, machine, start, start + size);
     bool taken = hand_over(
         request, table_of_rows(request->start, (uint32_t)size, maker.rows, maker.row_count), err);
