@@ -29,6 +29,7 @@ struct boot_info {
     uint32_t bank_count, cpu_nodes[ABI_MAX_CPUS];
     struct boot_framebuffer framebuffer;
     uint8_t acpi_root[36];                  /* a copy of ACPI's root pointer, or zeros */
+    uint64_t acpi_directory;                /* the RSDT or XSDT, once it is found */
     void (*save)(struct abi_save *request); /* set if firmware stays alive to write the log */
     void (*last_words)(const char *text,
                        size_t size); /* likewise: for a panic; text in the image */

@@ -97,7 +97,7 @@ static uint64_t choose_name(struct efi_file *root)
             return status == EFI_NOT_FOUND ? 0 : status;
         file->close(file);
     }
-    return EFI_VOLUME_FULL;
+    return ABI_SAVE_FULL;
 }
 
 /* The file is closed each time, since the machine may never get to another turn. */
@@ -121,7 +121,7 @@ static uint64_t append(struct efi_file *root)
 }
 
 /* On the volume that we or GRUB were loaded from, and on no other. */
-static enum abi_saved save(const struct efi_boot_services *services, void *loaded)
+static uint64_t save(const struct efi_boot_services *services, void *loaded)
 {
     struct efi_loaded_image *image;
     struct efi_file_system *volume;
@@ -134,11 +134,7 @@ static enum abi_saved save(const struct efi_boot_services *services, void *loade
         status = append(root);
         root->close(root);
     }
-    uefi.save.firmware_error = (uint32_t)status;
-    return !status                         ? ABI_SAVED
-           : status == EFI_WRITE_PROTECTED ? ABI_SAVE_READ_ONLY
-           : status == EFI_VOLUME_FULL     ? ABI_SAVE_FULL
-                                           : ABI_SAVE_FAILED;
+    return status;
 }
 
 /* The tick may come from the PIT, the HPET or the APIC; only its driver knows how to stop it. */
@@ -164,7 +160,7 @@ noreturn void uefi_main(void *image, const struct efi_system_table *system)
     services->restore_tpl(level);
     for (;;) {
         sleep(services);
-        uefi.save.outcome = image ? save(services, image) : ABI_SAVE_NO_VOLUME;
+        uefi.save.outcome = (uint32_t)(image ? save(services, image) : ABI_SAVE_NO_VOLUME);
     }
 }
 

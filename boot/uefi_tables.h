@@ -11,10 +11,8 @@
 #define UEFI_HIGHEST_ADDRESS (BIT(47) - 1)
 #endif
 
-#define EFI_ERROR           BIT(63)
-#define EFI_WRITE_PROTECTED (EFI_ERROR | 8)
-#define EFI_VOLUME_FULL     (EFI_ERROR | 11)
-#define EFI_NOT_FOUND       (EFI_ERROR | 14)
+#define EFI_ERROR     BIT(63)
+#define EFI_NOT_FOUND (EFI_ERROR | 14)
 
 #define TPL_NOTIFY     16
 #define TPL_HIGH_LEVEL 31

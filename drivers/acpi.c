@@ -1,5 +1,6 @@
 #include "drivers/acpi.h"
 
+#include "boot/boot.h"
 #include "kernel/memory/frames.h"
 
 #define HEADER_BYTES         36
@@ -22,7 +23,7 @@ struct __attribute__((packed)) root_pointer {
 static const struct acpi_table *directory;
 static size_t entry_bytes;
 
-const struct acpi_table *acpi_table_at(uint64_t address)
+static const struct acpi_table *table_at(uint64_t address)
 {
     if (!address || address >= BIT(46))
         return NULL;
@@ -43,7 +44,8 @@ bool acpi_use(const uint8_t *bytes)
     if (sum)
         return false;
     const bool wide = root->revision >= 2 && root->xsdt;
-    directory = acpi_table_at(wide ? root->xsdt : root->rsdt);
+    boot.acpi_directory = wide ? root->xsdt : root->rsdt;
+    directory = table_at(boot.acpi_directory);
     entry_bytes = wide ? sizeof root->xsdt : sizeof root->rsdt;
     return directory;
 }
@@ -74,13 +76,12 @@ struct acpi_register acpi_register(const struct acpi_table *table, uint64_t offs
                                   .access = field(head, 31, 24)};
 }
 
-const struct acpi_table *acpi_nth_table(const char *signature, uint32_t n)
+const struct acpi_table *acpi_table(const char *signature)
 {
     const uint64_t end = directory ? min(directory->length, MOST_DIRECTORY_BYTES) : 0;
     for (uint64_t at = HEADER_BYTES; at < end; at += entry_bytes) {
-        const struct acpi_table *const table =
-            acpi_table_at(acpi_field(directory, at, entry_bytes));
-        if (table && memcmp(table->signature, signature, sizeof table->signature) == 0 && n-- == 0)
+        const struct acpi_table *const table = table_at(acpi_field(directory, at, entry_bytes));
+        if (table && memcmp(table->signature, signature, sizeof table->signature) == 0)
             return table;
     }
     return NULL;

@@ -5,22 +5,14 @@
 
 struct acpi_table;
 
-#define ACPI_LENGTH 4 /* the offset of every table's length */
-
 /* Takes the tables that this root pointer leads to, if it is one. */
 bool acpi_use(const uint8_t *bytes);
 
 /* Looks for the root pointer on each 16-byte boundary of a physical range. */
 bool acpi_search(uint64_t address, uint64_t size);
 
-/* These give NULL if there is none. */
-const struct acpi_table *acpi_table_at(uint64_t address);
-const struct acpi_table *acpi_nth_table(const char *signature, uint32_t n);
-
-static inline const struct acpi_table *acpi_table(const char *signature)
-{
-    return acpi_nth_table(signature, 0);
-}
+/* The first with that signature, or NULL. */
+const struct acpi_table *acpi_table(const char *signature);
 
 /* A little-endian field of up to 8 bytes; 0 if the table is NULL or too short to have it. */
 uint64_t acpi_field(const struct acpi_table *table, uint64_t offset, size_t size);
@@ -47,9 +39,6 @@ static inline bool acpi_register_is_wide(struct acpi_register base)
 #define SPCR_INTERFACE 36
 #define SPCR_ADDRESS   40
 #define SPCR_16450     1 /* 0 is a 16550 */
-#define SPCR_PL011     3
-#define SPCR_SBSA_32   0x0d
-#define SPCR_SBSA      0x0e
 #define SPCR_16550_GAS 0x12
 
 static inline bool spcr_is_16550(uint64_t kind)

@@ -1,6 +1,8 @@
 /* ACPI 6, "ACPI Machine Language Specification". */
 #include "drivers/aml.h"
 
+#include <string.h>
+
 enum {
     ZERO_OP,
     ONE_OP,
@@ -22,7 +24,7 @@ static size_t read_constant(const uint8_t *code, size_t size, size_t at, uint8_t
     if (at + 1 >= size || code[at] < BYTE_PREFIX || code[at] > DWORD_PREFIX)
         return 0;
     *value = code[at + 1];
-    return at + 1 + BIT(code[at] - BYTE_PREFIX);
+    return at + 1 + ((size_t)1 << (code[at] - BYTE_PREFIX));
 }
 
 bool aml_find_off(const uint8_t *code, size_t size, uint8_t types[2])

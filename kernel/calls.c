@@ -106,18 +106,18 @@ static call_function *const own_calls[] = {
     /* The monitor's alone. */
     ABI(ABI_MACHINE, describe_machine),
     ABI(ABI_SPAWN, job_spawn),
-    ABI(ABI_RUN, job_run),
-    ABI(ABI_REAP, job_reap),
     ABI(ABI_CONSOLE_READ, read_console),
     ABI(ABI_POWER, set_power),
     ABI(ABI_DRAW, draw),
     ABI(ABI_SAVE, save),
     ABI(ABI_TICK_RATE, measure_ticks),
-    ABI(ABI_REGISTER_READ_ON, registers_read_on),
+    ABI(ABI_REGISTER_ON, registers_access_on),
     ABI(ABI_MAP_PHYSICAL, map_physical),
     ABI(ABI_DEADLINE, set_deadline),
 
     /* These need the job's task. */
+    ABI(ABI_RUN, job_run),
+    ABI(ABI_REAP, job_reap),
     ABI(ABI_READ, upcall_read),
     ABI(ABI_WRITE, upcall_write),
     ABI(ABI_MAP, map_for_job),
@@ -143,8 +143,8 @@ static int64_t dispatch(const struct thread *thread, uint64_t number, const uint
     } else if (number - ABI_WHY < COUNT(own_calls)) {
         if (number >= ABI_MACHINE && thread->task != &monitor)
             return -ENOSYS;
-        if (number >= ABI_READ && !job.exists)
-            return refuse(ESRCH, "there is no task");
+        if (number >= ABI_RUN && !job.exists)
+            return -ESRCH;
         function = own_calls[number - ABI_WHY];
     }
     return function ? function(arg[0], arg[1], arg[2], arg[3], arg[4], arg[5])

@@ -60,6 +60,7 @@ void machine_show_monitor(void)
         .tick_hz = clock_hz,
         .text_start = (uint64_t)text_start,
         .text_end = (uint64_t)text_end,
+        .acpi_directory = boot.acpi_directory,
         .cpu_count = cpu_count,
         .module_count = boot.module_count,
         .screen_columns = screen.columns,

@@ -6,8 +6,6 @@
 #include "kernel/turns.h"
 #include "kernel/upcall.h"
 
-#define DEFAULT_STACK_BYTES (8 * MIB)
-
 /* The monitor keeps a quarter of what is free at a task's start, up to this. */
 #define MOST_RESERVE_BYTES (32 * MIB)
 
@@ -22,18 +20,7 @@ static void destroy_job(void)
 int64_t job_spawn(uint64_t spawn_address)
 {
     struct abi_spawn spawn;
-    if (job.exists)
-        return refuse(EBUSY, "the last task has not been reaped");
-    if (!copy_in(&spawn, spawn_address, sizeof spawn))
-        return bad_address();
-    if (spawn.cpu >= cpu_count)
-        return refuse(EINVAL, "there is no CPU %u: this machine has CPUs 0 to %u", spawn.cpu,
-                      cpu_count - 1);
-    if (spawn.output.size < PAGE_BYTES)
-        return refuse(EINVAL, "the output buffer is under 4 KiB");
-    if (spawn.stack_bytes > 64 * GIB)
-        return refuse(EINVAL, "the stack is over 64 GiB");
-    spawn.stack_bytes = align_up(spawn.stack_bytes ?: DEFAULT_STACK_BYTES, PAGE_BYTES);
+    copy_in(&spawn, spawn_address, sizeof spawn);
     spawn.hwcap[0] = arch_hwcap(1);
     spawn.hwcap[1] = arch_hwcap(2);
 
@@ -52,10 +39,7 @@ int64_t job_spawn(uint64_t spawn_address)
     memory_reserve = min(memory_free_bytes() / 4, MOST_RESERVE_BYTES);
     if (!task_create(&job)) {
         destroy_job();
-        return refuse(ENOMEM,
-                      "out of memory: the stack needs %lu KiB, more than is free (--memory sizes a "
-                      "virtual machine)",
-                      spawn.stack_bytes / KIB);
+        return -ENOMEM;
     }
     scheduler_reset();
     counters_prepare();
@@ -64,27 +48,15 @@ int64_t job_spawn(uint64_t spawn_address)
 
 int64_t job_start(uint64_t ip, uint64_t sp, uint64_t heap)
 {
-    if (job.run.threads || ip >= USER_END)
-        return refuse(EINVAL, "the task cannot start at 0x%lx", ip);
     struct thread *const thread = thread_new();
     if (!thread)
-        return refuse(ENOMEM, "out of memory (--memory sizes a virtual machine)");
+        return -ENOMEM;
     job.heap_start = job.heap_end = max(heap, USER_START);
     memcpy(thread->name.text, job.spawn.name, sizeof thread->name.text - 1);
     memset(thread->affinity, 0xff, sizeof thread->affinity);
     arch_context_init(&thread->context, ip, sp, job.privileged);
     thread_make_ready(thread);
     return 0;
-}
-
-/* CPU 0 keeps the deadline, and cannot see where a thread on another CPU is. */
-static uint64_t busiest_ip(void)
-{
-    const struct thread *found = job.threads;
-    FOR_EACH_THREAD (thread)
-        if (thread->state < found->state)
-            found = thread;
-    return registers_ip(&found->context.registers);
 }
 
 static void sum_up(struct abi_run *run)
@@ -101,17 +73,12 @@ static void sum_up(struct abi_run *run)
     run->activity.ticks = run->threads == 1 && !run->usage.waits ? job.cpu_ticks : job.ticks;
     run->now_ns = clock_to_ns(job.ticks);
     run->usage.cpu_ns = clock_to_ns(job.cpu_ticks);
-    if (run->state == ABI_TIMED_OUT && !run->ip)
-        run->ip = busiest_ip();
 }
 
 int64_t job_run(uint64_t run_address)
 {
     struct abi_run request;
-    if (!job.exists || !job.run.threads)
-        return refuse(ESRCH, "there is no task to run");
-    if (!copy_in(&request, run_address, sizeof request))
-        return bad_address();
+    copy_in(&request, run_address, offsetof(struct abi_run, code));
     if (request.reply.size)
         job.run.reply = request.reply;
     if (request.state != ABI_CALLING)
@@ -135,8 +102,6 @@ int64_t job_run(uint64_t run_address)
 
 int64_t job_reap(void)
 {
-    if (!job.exists)
-        return refuse(ESRCH, "there is no task to reap");
     STORE(job.stop, true);
     STORE(job.ended, true);
     job_take_turn(NEVER);

@@ -77,9 +77,7 @@ void job_end_by_fault(const struct fault *fault)
         return;
     job.run.has_address = fault->has_address;
     job.run.address = fault->has_address ? fault->address : 0;
-    const uint64_t below_stack = ABI_STACK_TOP - job.spawn.stack_bytes - job.run.address;
-    format(job.run.cause, sizeof job.run.cause, "%s",
-           below_stack && below_stack <= STACK_GUARD_BYTES ? "stack overflow" : fault->cause);
+    format(job.run.cause, sizeof job.run.cause, "%s", fault->cause);
 }
 
 void job_check_deadline(const struct registers *interrupted)

@@ -4,8 +4,6 @@
 #include "kernel/cpu.h"
 #include "kernel/memory/mappings.h"
 
-#define STACK_GUARD_BYTES GIB
-
 struct task {
     struct space space;
     struct abi_spawn spawn; /* its addresses are the monitor's */

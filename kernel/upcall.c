@@ -125,8 +125,7 @@ int64_t upcall_get_thread(uint64_t which, uint64_t result)
 int64_t upcall_set_thread(uint64_t address)
 {
     struct abi_thread asked;
-    if (!copy_in(&asked, address, sizeof asked))
-        return -EFAULT;
+    copy_in(&asked, address, sizeof asked);
     struct thread *const thread = find_living(asked.id);
     bool has_cpu = false;
     FOR_EACH_CPU (cpu)

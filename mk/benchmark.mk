@@ -30,7 +30,10 @@ benchmark-loop: ## measure the interrupt, regions and start-up beside perf, on e
 	@$(MAKE) -s ARCH=aarch64 all
 	@benchmarks/arm_samples.sh $(BUILD)
 
-.PHONY: benchmark-scale
+.PHONY: benchmark-scale benchmark-size
+benchmark-size: ## count the kernel's lines of code
+	@benchmarks/kernel_size.sh
+
 benchmark-scale: ## measure time and memory as inputs grow tenfold
 	@scripts/need.sh $(BUILD_PACKAGES) time
 	@$(MAKE) products emulator

@@ -11,6 +11,11 @@
 /* After libfdt_env.h, which replaces a header of libfdt's. */
 #include <libfdt.h>
 
+/* Kinds of interface in the SPCR. */
+#define SPCR_PL011   3
+#define SPCR_SBSA_32 0x0d
+#define SPCR_SBSA    0x0e
+
 #define TABLE_OEM          10
 #define FADT_ARM_FLAGS     129
 #define FADT_HYPERVISOR    268

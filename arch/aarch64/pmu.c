@@ -129,7 +129,6 @@ bool arch_counter_holds(const struct cpu *cpu, uint64_t slot, uint64_t value)
 const struct pmu_ops pmuv3_ops = {
     .cycles = EVENT_CYCLES,
     .longest_period = UINT32_MAX,
-    .maskable = true,
     .check = check,
     .program = program,
     .release = release,

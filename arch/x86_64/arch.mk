@@ -1,5 +1,5 @@
 KERNEL_SOURCES += boot/multiboot1.c boot/multiboot2.c boot/firmware.c boot/uefi.c boot/uefi_loader.c \
-	drivers/acpi.c drivers/aml.c drivers/font.S drivers/numa.c drivers/screen.c drivers/uart16550.c
+	drivers/acpi.c drivers/font.S drivers/numa.c drivers/screen.c drivers/uart16550.c
 KERNEL_CFLAGS += -mcmodel=kernel -mno-red-zone -fcf-protection=none
 KERNEL_LDFLAGS += -e start32
 

@@ -4,7 +4,6 @@
 #include "pmu/pmu.h"
 
 #define MSR_SMI_COUNT  0x34u
-#define MSR_MICROCODE  0x8bu
 #define MSR_MPERF      0xe7u
 #define MSR_APERF      0xe8u
 #define MSR_AMD_DE_CFG 0xc0011029u
@@ -116,38 +115,6 @@ static void read_topology(struct abi_cpu *info)
     info->package = id >> package_shift;
 }
 
-static void state_text(const char *key, const void *bytes, size_t size)
-{
-    char text[49] = {0}, *start = text;
-    memcpy(text, bytes, size);
-    for (size_t end = strlen(text); end && text[end - 1] == ' ';)
-        text[--end] = '\0';
-    while (*start == ' ')
-        start++;
-    if (*start)
-        machine_fact(key, "%s", start);
-}
-
-static void state_facts(void)
-{
-    const struct cpuid brand[] = {cpuid(0x80000002, 0), cpuid(0x80000003, 0), cpuid(0x80000004, 0)};
-    const struct cpuid hypervisor = cpuid(LEAF_HYPERVISOR, 0);
-    state_text("cpu", brand, sizeof brand);
-    if (under_hypervisor())
-        state_text("hypervisor", (const uint32_t[]){hypervisor.ebx, hypervisor.ecx, hypervisor.edx},
-                   12);
-    else
-        machine_fact("hypervisor", "none");
-
-    /* Intel fills this in at the next CPUID, in the high half. */
-    uint64_t microcode;
-    if (vendor_is_intel())
-        arch_register_write(MSR_MICROCODE, 0);
-    ask(1, 0);
-    if (arch_register_read(MSR_MICROCODE, &microcode))
-        machine_fact("microcode", "0x%x", (uint32_t)(microcode >> (vendor_is_intel() ? 32 : 0)));
-}
-
 static void state_leaves(void)
 {
     static const uint32_t leaves[][2] = {
@@ -186,8 +153,6 @@ void identify_cpu(void)
     if (cpuid(6, 0).ecx & BIT(0) && arch_register_read(MSR_MPERF, &unused) &&
         arch_register_read(MSR_APERF, &unused))
         cpu->arch.activity_has |= ABI_HAS_CLOCK;
-    if (cpu->index == 0)
-        state_facts();
     state_leaves();
 }
 

@@ -38,46 +38,27 @@ static ALWAYS_INLINE void msr_write(uint32_t index, uint64_t value)
 /* Sets and clears bits of an MSR that may be absent. */
 bool msr_change(uint32_t index, uint64_t set, uint64_t clear);
 
-static inline uint8_t port_in8(uint16_t port)
-{
-    uint8_t value;
-    __asm__ volatile("inb %1, %0" : "=a"(value) : "Nd"(port));
-    return value;
-}
+/* Defines port_in8 and port_out8, and their wider kin. */
+#define PORT_ACCESS(bits)                                                                          \
+    static inline uint##bits##_t port_in##bits(uint16_t port)                                      \
+    {                                                                                              \
+        uint##bits##_t value;                                                                      \
+        __asm__ volatile("in %1, %0" : "=a"(value) : "Nd"(port));                                  \
+        return value;                                                                              \
+    }                                                                                              \
+    static inline void port_out##bits(uint16_t port, uint##bits##_t value)                         \
+    {                                                                                              \
+        __asm__ volatile("out %0, %1" : : "a"(value), "Nd"(port));                                 \
+    }
 
-static inline uint16_t port_in16(uint16_t port)
-{
-    uint16_t value;
-    __asm__ volatile("inw %1, %0" : "=a"(value) : "Nd"(port));
-    return value;
-}
-
-static inline uint32_t port_in32(uint16_t port)
-{
-    uint32_t value;
-    __asm__ volatile("inl %1, %0" : "=a"(value) : "Nd"(port));
-    return value;
-}
-
-static inline void port_out8(uint16_t port, uint8_t value)
-{
-    __asm__ volatile("outb %0, %1" : : "a"(value), "Nd"(port));
-}
-
-static inline void port_out16(uint16_t port, uint16_t value)
-{
-    __asm__ volatile("outw %0, %1" : : "a"(value), "Nd"(port));
-}
-
-static inline void port_out32(uint16_t port, uint32_t value)
-{
-    __asm__ volatile("outl %0, %1" : : "a"(value), "Nd"(port));
-}
+PORT_ACCESS(8)
+PORT_ACCESS(16)
+PORT_ACCESS(32)
 
 /* serial.c: chooses the console's port, once ACPI's tables are known. */
 void serial_find(void);
 
-/* identify.c: fills this CPU's info, and states the machine's facts. */
+/* identify.c: fills this CPU's info, and states its CPUID leaves. */
 void identify_cpu(void);
 
 /* smp.c: sets a starting CPU's TSC by CPU 0's if they differ, and keeps it running. */

@@ -19,21 +19,21 @@ enum abi_call {
     ABI_PING, /* (cpu or ABI_THIS_CPU, count): interrupts it and awaits its answer, so many times */
     ABI_USAGE, /* (struct abi_usage *): this thread's */
 
-    /* The monitor's alone. */
+    /* The monitor's alone. It is part of the same image, so the kernel checks few arguments. */
     ABI_MACHINE = 0x4280, /* (struct abi_machine *) */
     ABI_SPAWN,            /* (struct abi_spawn *): makes the job's task, with only a stack */
-    ABI_RUN,              /* (struct abi_run *): runs it until it ends or needs the monitor */
-    ABI_REAP,             /* (): frees it, ending it first if need be */
-    ABI_CONSOLE_READ,     /* (bytes, size, timeout_ns) -> how many; 0 once the time is up */
-    ABI_POWER,            /* (enum abi_power): does not return */
+    ABI_CONSOLE_READ,     /* (bytes, size) -> how many; it does not wait */
+    ABI_POWER,            /* (enum abi_power) */
     ABI_DRAW,             /* (struct abi_row *): draws text on the screen */
     ABI_SAVE,             /* (struct abi_save *): adds to this boot's file on the boot volume */
-    ABI_TICK_RATE, /* (n, char *name) -> tick_hz by the n-th other clock; 0 if it is absent */
-    ABI_REGISTER_READ_ON, /* (cpu, MSR, uint64_t *) */
-    ABI_MAP_PHYSICAL,     /* (address, size) -> where RAM that the kernel does not manage now is */
-    ABI_DEADLINE,         /* (seconds): the machine resets unless called again by then; 0: never */
+    ABI_TICK_RATE,    /* (n, char *name) -> tick_hz by the n-th other clock; 0 if it is absent */
+    ABI_REGISTER_ON,  /* (cpu, MSR, uint64_t *, whether to write): nothing is undone */
+    ABI_MAP_PHYSICAL, /* (address, size) -> where RAM that the kernel does not manage now is */
+    ABI_DEADLINE,     /* (seconds): the machine resets unless called again by then; 0: never */
 
     /* The monitor's, on the job's task. */
+    ABI_RUN,   /* (struct abi_run *): runs it until it ends or needs the monitor */
+    ABI_REAP,  /* (): frees it, ending it first if need be */
     ABI_READ,  /* (task's address, bytes, size): all of them, or EFAULT */
     ABI_WRITE, /* (task's address, bytes, size): likewise, and it heeds the pages' rights */
     /* As mmap, with a struct abi_node * for the descriptor. With MAP_DENYWRITE it never becomes

@@ -29,6 +29,9 @@
  */
 #define ABI_THREAD(id) (UINT64_C(1) << 32 | (id))
 
+/* For the monitor: each overflow only checks the job's timeout. */
+#define ABI_NO_ENDPOINT UINT32_MAX
+
 struct abi_counter {
     uint32_t slot;
     uint32_t flags;  /* ABI_COUNT_* */

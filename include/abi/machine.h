@@ -12,10 +12,11 @@ struct abi_machine {
     uint64_t tick_hz;      /* the rate of the TSC or the generic timer */
     uint64_t memory_bytes; /* free now */
     uint64_t text_start, text_end;
+    uint64_t acpi_directory; /* the physical address of the RSDT or XSDT, or 0 */
     uint32_t cpu_count, module_count;
     struct abi_bytes build_id;     /* the kernel's */
     struct abi_bytes command_line; /* without the image's own name */
-    /* Lines of "key=value": arch, cpu, microcode, hypervisor, tick_source and the like. Keys that
+    /* Lines of "key=value": arch, serial, tick_source and the like. Keys that
      * begin "raw." are register values for bug reports. */
     struct abi_bytes facts;
     struct abi_bytes modules[ABI_MAX_MODULES]; /* what the loader brought, in its order */
@@ -29,12 +30,12 @@ struct abi_row {
     char text[ABI_MAX_COLUMNS];
 };
 
+/* Any other is the number of a UEFI error too. */
 enum abi_saved {
     ABI_SAVED,
-    ABI_SAVE_NO_VOLUME, /* the loader came from no file system */
-    ABI_SAVE_READ_ONLY,
-    ABI_SAVE_FULL,
-    ABI_SAVE_FAILED,
+    ABI_SAVE_READ_ONLY = 8,
+    ABI_SAVE_FULL = 11,
+    ABI_SAVE_NO_VOLUME = 0x10000, /* ours: the loader came from no file system */
 };
 
 /* A boot's first call makes a new file, and later ones add to it. */
@@ -42,8 +43,7 @@ struct abi_save {
     struct abi_bytes log;
 
     /* Set by the kernel. */
-    uint32_t outcome; /* enum abi_saved */
-    uint32_t firmware_error;
+    uint32_t outcome;     /* enum abi_saved */
     uint64_t saved_bytes; /* by all calls so far */
     char name[16];
 };
@@ -51,5 +51,6 @@ struct abi_save {
 enum abi_power {
     ABI_HALT,
     ABI_REBOOT,
-    ABI_POWER_OFF,
+    ABI_POWER_OFF, /* on a PC it only halts: the monitor does the rest */
+    ABI_STAY_ON,   /* it returns, once the serial port has sent all */
 };

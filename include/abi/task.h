@@ -22,16 +22,15 @@ struct abi_spawn {
 
     struct abi_bytes output; /* filled with abi_chunks; 4 KiB or more */
     uint64_t timeout_ns;     /* of running time; 0 for none */
-    uint64_t stack_bytes;    /* 0 for 8 MiB */
+    uint64_t stack_bytes;    /* 0 for 8 MiB, which the loader sets */
     uint32_t flags, cpu;
     char name[ABI_THREAD_NAME_BYTES]; /* of its first thread; the last byte is ignored */
     uint64_t descriptors; /* struct abi_open_file *[ABI_DESCRIPTORS]; NULL where none is open */
     uint64_t date_ns;     /* CLOCK_REALTIME at its start */
     uint32_t user;        /* what getuid returns */
 
-    /* Set by the kernel. */
-    uint64_t slots; /* those that the task's counters may use: the CPU's, less the watchdog's */
-    uint64_t hwcap[2];
+    uint64_t slots;    /* set by the backend: those that the task's counters may use */
+    uint64_t hwcap[2]; /* set by the kernel */
 };
 
 enum abi_stream {
@@ -45,8 +44,9 @@ struct abi_chunk {
     uint32_t stream, size;
 };
 
-/* The kernel maps the stack, of `stack_bytes`, below this. */
-#define ABI_STACK_TOP UINT64_C(0x7ffffffff000)
+/* The kernel maps the stack, of `stack_bytes`, below this, and leaves a guard below the stack. */
+#define ABI_STACK_TOP   UINT64_C(0x7ffffffff000)
+#define ABI_STACK_GUARD (UINT64_C(1) << 30)
 
 enum abi_state {
     ABI_PARKED,  /* an endpoint or the output wants draining */

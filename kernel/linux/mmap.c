@@ -108,7 +108,7 @@ static int64_t choose_address(const struct task *task, uint64_t hint, uint64_t s
         return (int64_t)hint;
     const bool low = flags & MAP_LOW;
     const uint64_t end =
-        low ? 2 * LOW_AREA : ABI_STACK_TOP - task->spawn.stack_bytes - STACK_GUARD_BYTES;
+        low ? 2 * LOW_AREA : ABI_STACK_TOP - task->spawn.stack_bytes - ABI_STACK_GUARD;
     uint64_t start = mappings_find_gap(&task->space, low ? LOW_AREA : MAP_AREA, size, 0);
     if (!low && (!start || start + size > end))
         start = mappings_find_gap(&task->space, 4 * GIB, size, 0);

@@ -97,26 +97,6 @@ static void share(const struct abi_counter *config, struct ring *ring)
     }
 }
 
-/* Cycles overflow into an NMI, which ends a task that hangs with interrupts off. */
-static void start_watchdog(void)
-{
-    const struct cpu *const cpu = subject();
-    const uint32_t general = (uint32_t)cpu->info.pmu.slots;
-    struct abi_counter config = {
-        .flags = ABI_COUNT_USER | ABI_COUNT_KERNEL | ABI_COUNT_NO_JITTER,
-        .select = cpu->counters.ops->cycles,
-        .period = max(min(job.timeout + job.timeout / 16, BIT(30)), MIB),
-    };
-    /* The highest that can count cycles, since constrained events want the low ones. */
-    for (config.slot = ABI_SLOT_FIXED - 1; config.slot > 0; config.slot--) {
-        if (general & low_bits(config.slot) && check(cpu, &config) == 0) {
-            share(&config, NULL);
-            job.spawn.slots &= ~BIT(config.slot);
-            return;
-        }
-    }
-}
-
 void counters_prepare(void)
 {
     FOR_EACH_CPU (cpu) {
@@ -124,10 +104,6 @@ void counters_prepare(void)
         memset(cpu->counters.slot, 0, sizeof cpu->counters.slot);
         cpu->counters.seed = cpu->index; /* so that a run can be repeated */
     }
-    job.spawn.slots = subject()->info.pmu.slots;
-    const struct pmu_ops *const ops = subject()->counters.ops;
-    if (job.spawn.flags & ABI_SPAWN_WATCHDOG && job.timeout != NEVER && ops && !ops->maskable)
-        start_watchdog();
 }
 
 static int64_t check_task(void)
@@ -158,7 +134,8 @@ int64_t counter_start(uint64_t config_address)
                                         ?: put(config_address, &config, sizeof config);
     if (status < 0)
         return status;
-    if (config.period && !(ring = endpoint_ring(config.endpoint, subject()->index)))
+    const bool guards = from_monitor() && config.endpoint == ABI_NO_ENDPOINT;
+    if (config.period && !guards && !(ring = endpoint_ring(config.endpoint, subject()->index)))
         return refuse(EBADF, "there is no endpoint %u to sample into", config.endpoint);
 
     counters_hold();

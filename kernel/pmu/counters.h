@@ -19,7 +19,7 @@ struct counter {
     uint64_t overflows;
     uint64_t least, spread; /* each period is drawn from least to least + spread */
     uint64_t owed;          /* events of the present period that the hardware was not told of */
-    struct ring *ring;      /* NULL for the kernel's own sampling counters */
+    struct ring *ring;      /* NULL for one that only guards the timeout */
 };
 
 struct counters {
@@ -43,7 +43,6 @@ struct counters {
 struct pmu_ops {
     uint64_t cycles; /* the `select` for core cycles, in slot 0 or above */
     uint64_t longest_period;
-    bool maskable; /* its interrupt is no NMI, so it makes no watchdog */
 
     /* May be NULL. Where this counter needs a longer period than the kernel's own minimum. */
     uint64_t (*shortest_period)(const struct cpu *cpu, const struct abi_counter *config);

@@ -26,25 +26,24 @@ int64_t registers_read(uint64_t index, uint64_t value_address)
     return read_checked(index, &value) ?: put(value_address, &value, sizeof value);
 }
 
-struct reading {
+struct access {
     uint64_t index, value;
-    bool present;
+    bool writes, done;
 };
 
-static void read_here(void *argument)
+static void access_here(void *argument)
 {
-    struct reading *const reading = argument;
-    reading->present = arch_register_read(reading->index, &reading->value);
+    struct access *const access = argument;
+    access->done = access->writes ? arch_register_write(access->index, access->value)
+                                  : arch_register_read(access->index, &access->value);
 }
 
-int64_t registers_read_on(uint64_t cpu, uint64_t index, uint64_t value_address)
+int64_t registers_access_on(uint64_t cpu, uint64_t index, uint64_t value_address, uint64_t writes)
 {
-    struct reading reading = {.index = index};
-    if (cpu >= cpu_count)
-        return refuse(EINVAL, "there is no CPU %lu", cpu);
-    cpu_call(cpus[cpu], read_here, &reading);
-    return reading.present ? put(value_address, &reading.value, sizeof reading.value)
-                           : refuse(EIO, "CPU %lu has no register 0x%lx", cpu, index);
+    struct access access = {.index = index, .writes = writes};
+    copy_in(&access.value, value_address, sizeof access.value);
+    cpu_call(cpus[cpu], access_here, &access);
+    return access.done ? put(value_address, &access.value, sizeof access.value) : -EIO;
 }
 
 int64_t registers_write(uint64_t index, uint64_t value)

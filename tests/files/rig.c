@@ -90,7 +90,6 @@ int64_t kernel_call(enum abi_call number, const uint64_t *arg)
         return copy(number == ABI_WRITE, arg[0], (void *)arg[1], arg[2]);
     case ABI_SPAWN:
         rig_task = (struct rig_task){0};
-        ((struct abi_spawn *)arg[0])->stack_bytes = 8 << 20;
         return 0;
     case ABI_MAP:
         return map(arg);

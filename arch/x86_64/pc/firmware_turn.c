@@ -10,8 +10,8 @@ void firmware_turn(uint64_t to_physical);
 void arch_firmware_turn(void)
 {
     const uint64_t to_physical = boot.image.start - IMAGE_BASE;
-    const bool started =
-        LOAD(cpu_count); /* if not, this is a panic, and the APIC may be untouched */
+    /* If not, this is a panic, and the APIC may be untouched. */
+    const bool started = LOAD(cpu_count);
     if (started)
         apic_give_back();
     arch_space_load((uint64_t)boot_root + to_physical);

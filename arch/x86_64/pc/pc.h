@@ -6,6 +6,9 @@
 #define PCI_ADDRESS 0xcf8
 #define PCI_DATA    0xcfc
 
+#define PCI_ID    0x00 /* offsets */
+#define PCI_CLASS 0x08 /* and the revision */
+
 /* `function` is bus, device and function in 8, 5 and 3 bits. */
 static inline uint32_t pci_read(uint32_t function, uint32_t offset)
 {

@@ -15,7 +15,6 @@
 
 #define PCI_FUNCTIONS 0x10000
 #define PCI_COMMAND   0x04
-#define PCI_CLASS     0x08
 #define PCI_HEADER    0x0c
 #define PCI_BAR0      0x10
 
@@ -95,7 +94,8 @@ static bool from_spcr(void)
 /* The first port of a card, or of Intel AMT's serial-over-LAN. */
 static bool from_pci_function(uint32_t function)
 {
-    const uint32_t vendor = field(pci_read(function, 0), 15, 0), bar = pci_read(function, PCI_BAR0);
+    const uint32_t vendor = field(pci_read(function, PCI_ID), 15, 0),
+                   bar = pci_read(function, PCI_BAR0);
     const bool ports = bar & 1, wide = field(bar, 2, 0) == 4;
     struct place found = {.address = bar & (ports ? ~3u : ~15u), !ports, .baud = USUAL_BAUD};
     if (wide)

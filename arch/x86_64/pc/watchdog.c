@@ -4,9 +4,6 @@
 #include "kernel/memory/frames.h"
 #include "pc.h"
 
-#define PCI_ID    0x00
-#define PCI_CLASS 0x08 /* and the revision */
-
 #define INTEL         0x8086
 #define LPC           (0x1f << 3)
 #define LPC_PM_BASE   0x40

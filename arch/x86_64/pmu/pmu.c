@@ -27,8 +27,6 @@ const struct pmu_ops *arch_pmu_probe(struct cpu *cpu, const char **why_not)
     cpu->info.pmu.source = on_pmu_model()       ? ABI_SOURCE_EMULATED
                            : under_hypervisor() ? ABI_SOURCE_VIRTUAL
                                                 : ABI_SOURCE_HARDWARE;
-    if (vendor_is_intel())
-        intel_ask_top_ratio();
     /* Other vendors copy Intel's architectural PMU. */
     return vendor_is_amd() ? amd_probe(cpu, why_not) : intel_probe(cpu, why_not);
 }

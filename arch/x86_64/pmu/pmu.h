@@ -33,8 +33,6 @@
 const struct pmu_ops *intel_probe(struct cpu *cpu, const char **why_not);
 const struct pmu_ops *amd_probe(struct cpu *cpu, const char **why_not);
 
-void intel_ask_top_ratio(void);
-
 /* The SMIs that a spare counter has seen; false while there is none. */
 bool amd_count_smis(const struct cpu *cpu, uint64_t *smis);
 

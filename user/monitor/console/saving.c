@@ -75,7 +75,7 @@ static bool check_outcome(struct error *err)
     case ABI_SAVE_FULL:
         return fail(err, "the stick is full");
     default:
-        return fail(err, "the firmware gave UEFI error %" PRIu32, saved.firmware_error);
+        return fail(err, "the firmware gave UEFI error %" PRIu32, saved.outcome);
     }
 }
 

@@ -22,6 +22,7 @@ struct backend {
     bool (*open)(char **argv, struct abi_machine *machine);
     const char *source; /* the log's name for a working PMU; NULL leaves it to abi_pmu.source */
     bool (*cpu)(uint32_t number, struct abi_cpu *cpu, struct error *err);
+    void (*prepare)(void); /* may be NULL; once the CPUs are known, and it may add facts */
 
     bool (*spawn)(struct abi_spawn *spawn, struct error *err);
     bool (*run)(struct abi_run *run, struct error *err);

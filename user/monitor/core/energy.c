@@ -1,14 +1,8 @@
 #include "user/monitor/core/energy.h"
 
-#include <unistd.h>
-
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
-
-static bool read_register(uint32_t cpu, uint32_t msr, uint64_t *value)
-{
-    return syscall(ABI_REGISTER_READ_ON, (uint64_t)cpu, (uint64_t)msr, value) == 0;
-}
+#include "user/monitor/core/registers.h"
 
 static bool is_first_of(enum rapl_scope scope, uint32_t number)
 {
@@ -29,8 +23,8 @@ bool energy_open(struct energy_meter *meter, const char *name, struct error *err
     if (!rapl_find(monitor.cpus, name, &counter, err))
         return false;
     /* A counter that has used nothing since power came on is not there. */
-    if (!read_register(0, counter.units_msr, &units) || !units ||
-        !read_register(0, counter.msr, &value) || !(uint32_t)value)
+    if (!register_read(0, counter.units_msr, &units) || !units ||
+        !register_read(0, counter.msr, &value) || !(uint32_t)value)
         return fail(err, "%s",
                     monitor.cpus->pmu.source == ABI_SOURCE_VIRTUAL
                         ? "the hypervisor offers no energy counters"
@@ -47,7 +41,7 @@ void energy_read(struct energy_meter *meter, bool add)
 {
     for (size_t i = 0; i < meter->count; i++) {
         uint64_t value = meter->last[i];
-        read_register(meter->cpus[i], meter->msr, &value);
+        register_read(meter->cpus[i], meter->msr, &value);
         meter->units += add ? (uint32_t)value - meter->last[i] : 0;
         meter->last[i] = (uint32_t)value;
     }

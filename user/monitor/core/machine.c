@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@
 REGISTRY(backends, backend);
 
 const struct backend *backend;
-static json_t *facts;
+static json_t *facts, *raw_facts;
 
 /* Where memory is not all equally near: each CPU's node in turn, and the bytes of each node. */
 static json_t *cpu_nodes, *node_bytes;
@@ -28,29 +29,42 @@ static void add_bank(char *value)
                                      strtoll(value, NULL, 10)));
 }
 
+static void set_fact(const char *key, const char *value)
+{
+    const bool is_raw = text_begins(key, "raw.");
+    json_object_set_new(is_raw ? raw_facts : facts, is_raw ? key + 4 : key, log_string(value));
+}
+
+void machine_add_fact(const char *key, const char *format, ...)
+{
+    char value[128];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(value, sizeof value, format, args);
+    va_end(args);
+    set_fact(key, value);
+}
+
 static void read_facts(struct abi_bytes bytes)
 {
     char *text = xstrndup(bytes.size ? (const char *)bytes.address : "", bytes.size), *rest = text;
-    json_t *raw = json_object();
-    facts = json_object();
     cpu_nodes = json_array();
     node_bytes = json_object();
     for (char *value; (value = strsep(&rest, "\n"));) {
         const char *key = strsep(&value, "=");
-        bool is_raw = text_begins(key, "raw.");
         if (!strcmp(key, "node"))
             json_array_append_new(cpu_nodes, json_integer(strtoll(value, NULL, 10)));
         else if (!strcmp(key, "bank"))
             add_bank(value);
         else if (value)
-            json_object_set_new(is_raw ? raw : facts, is_raw ? key + 4 : key, log_string(value));
+            set_fact(key, value);
     }
     json_object_set_new(facts, "tick_hz", json_integer((json_int_t)monitor.machine.tick_hz));
     json_object_set_new(facts, "memory_bytes",
                         json_integer((json_int_t)monitor.machine.memory_bytes));
     if (json_object_size(node_bytes))
         json_object_set(facts, "node_bytes", node_bytes);
-    json_object_set_new(facts, "raw", raw);
+    json_object_set_new(facts, "raw", raw_facts);
     free(text);
 }
 
@@ -66,6 +80,10 @@ void machine_init(char **argv)
     for (uint32_t i = 0; i < monitor.machine.cpu_count; i++)
         if (!backend->cpu(i, &monitor.cpus[i], &err))
             errx(1, "CPU %u: %s", i, err.text);
+    facts = json_object();
+    raw_facts = json_object();
+    if (backend->prepare)
+        backend->prepare();
     read_facts(monitor.machine.facts);
     monitor.arch = log_find_text(facts, "arch");
 }

@@ -6,7 +6,11 @@
 /* Finds the backend, and fills the monitor's `machine`, `cpus` and `arch`; or exits. */
 void machine_init(char **argv);
 
-/* One of the kernel's facts, or NULL. */
+/* For a backend's prepare(). abi_machine says what facts are. */
+__attribute__((format(printf, 2, 3))) void machine_add_fact(const char *key, const char *format,
+                                                            ...);
+
+/* Or NULL. */
 const char *machine_fact(const char *key);
 
 /* The fields of the `log` record. */

@@ -16,11 +16,13 @@
 #include "user/monitor/tree/contents.h"
 #include "user/monitor/tree/path.h"
 
-#define PIE_BASE        UINT64_C(0x555500000000)
-#define LOWEST_ADDRESS  (UINT64_C(64) << 10)
-#define HIGHEST_ADDRESS UINT64_C(0x700000000000) /* of a segment: mmap's area begins there */
-#define TICKS_PER_S     100
-#define KIB             1024
+#define DEFAULT_STACK_BYTES (UINT64_C(8) << 20)
+#define MOST_STACK_BYTES    (UINT64_C(64) << 30)
+#define PIE_BASE            UINT64_C(0x555500000000)
+#define LOWEST_ADDRESS      (UINT64_C(64) << 10)
+#define HIGHEST_ADDRESS     UINT64_C(0x700000000000) /* of a segment: mmap's area begins there */
+#define TICKS_PER_S         100
+#define KIB                 1024
 
 struct image {
     struct inode *inode;
@@ -244,20 +246,30 @@ static uint64_t build_stack(const struct abi_spawn *spawn, const struct image *p
     return sp;
 }
 
-static bool checked(int64_t result, struct error *err)
+static bool make_task(struct abi_spawn *spawn, struct error *err)
 {
-    if (result >= 0)
-        return true;
-    fail(err, "%s", strerror((int)-result));
-    KERNEL(ABI_WHY, (uintptr_t)err->text, sizeof err->text);
-    return false;
+    if (spawn->stack_bytes > MOST_STACK_BYTES)
+        return fail(err, "the stack is over 64 GiB");
+    spawn->stack_bytes = roundup(spawn->stack_bytes ?: DEFAULT_STACK_BYTES, PAGE_BYTES);
+    return KERNEL(ABI_SPAWN, (uintptr_t)spawn) == 0 ||
+           fail(err,
+                "out of memory: the stack needs %" PRIu64
+                " KiB, more than is free (--memory sizes a virtual machine)",
+                spawn->stack_bytes >> 10);
+}
+
+static bool start_thread(uint64_t ip, uint64_t sp, struct error *err)
+{
+    if (ip >= ABI_STACK_TOP)
+        return fail(err, "the task cannot start at 0x%" PRIx64, ip);
+    return KERNEL(ABI_START, ip, sp, process.heap_start) == 0 ||
+           fail(err, "out of memory (--memory sizes a virtual machine)");
 }
 
 bool loader_start(struct abi_spawn *spawn, struct error *err)
 {
     struct image program, interpreter = {0};
-    if (!survey(&program, process.program, NULL, err) ||
-        !checked(KERNEL(ABI_SPAWN, (uintptr_t)spawn), err) ||
+    if (!survey(&program, process.program, NULL, err) || !make_task(spawn, err) ||
         !load_at(&program, program.header.e_type == ET_DYN ? PIE_BASE : 0, err) ||
         (program.executable.interpreter &&
          !load_interpreter(&interpreter, &program.executable, err)))
@@ -269,7 +281,5 @@ bool loader_start(struct abi_spawn *spawn, struct error *err)
 
     const struct image *first = interpreter.inode ? &interpreter : &program;
     const uint64_t sp = build_stack(spawn, &program, &interpreter, err);
-    return sp &&
-           checked(KERNEL(ABI_START, first->base + first->header.e_entry, sp, process.heap_start),
-                   err);
+    return sp && start_thread(first->base + first->header.e_entry, sp, err);
 }
