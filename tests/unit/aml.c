@@ -2,7 +2,9 @@
 #include "drivers/aml.h"
 
 #include <setjmp.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "abi/boot_line.h"
 #include "lib/base/text.h"
 #include "user/monitor/backends/x86_64/clock_ratio.h"
 #include "user/monitor/core/machine.h"
@@ -65,13 +66,24 @@ static void name_microcode(bool intel)
         machine_add_fact("microcode", "0x%" PRIx32, (uint32_t)(value >> (intel ? 32 : 0)));
 }
 
+/* That option is for machines where touching such registers goes wrong. The last one counts. */
+static bool pmu_is_off(void)
+{
+    bool off = false;
+    const char *line = (const char *)monitor.machine.command_line.address;
+    for (struct boot_word word; boot_line_next(&line, &word);)
+        if (word.value && boot_word_among(&word, "pmu "))
+            off = word.value_size == 3 && text_begins(word.value, "off");
+    return off;
+}
+
 void platform_prepare(void)
 {
     const bool intel = is_intel(monitor.cpus);
     name_cpu();
-    const bool own_clock = name_hypervisor();
+    const bool sets_clock = name_hypervisor() && intel && !pmu_is_off();
     name_microcode(intel);
-    for (uint32_t cpu = 0; intel && own_clock && cpu < monitor.machine.cpu_count; cpu++)
+    for (uint32_t cpu = 0; sets_clock && cpu < monitor.machine.cpu_count; cpu++)
         clock_ask_top_ratio(cpu);
 }
 
