@@ -2,14 +2,7 @@
 # The build's own scripts. Package managers are stand-ins here, which record how they were called.
 
 load helpers
-
-# stand_in NAME BODY
-stand_in() {
-    mkdir -p bin
-    printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
-    chmod +x "bin/$1"
-    PATH=$PWD/bin:$PATH
-}
+load build/stand_in
 
 # distribution LINE...: of its os-release.
 distribution() {

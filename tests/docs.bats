@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# The manual's links and its tour. Anchors are made from headings by GitHub's rule: lower case, a hyphen for
-# each space, and no other punctuation.
+# The manual's links and its quick commands; slow/docs.bats has the others. Anchors are made from
+# headings by GitHub's rule: lower case, a hyphen for each space, and no other punctuation.
 
 load helpers
+load docs/helpers
 
 # prose PAGE: its lines outside code blocks.
 prose() {
@@ -44,15 +45,16 @@ broken_links() {
     done
 }
 
-# commands PAGE: its blocks of shell.
-commands() {
-    awk '/^```/ { shell = $0 == "```sh"; next } shell' "$1"
-}
-
 @test "the tour's commands find the slow line, and the gate fails the slow version" {
-    ln -s "$ROOT/examples" .
-    run -0 bash -e <(commands "$ROOT/docs/tour.md")
+    follow < <(commands tour)
     holds "$output" "slow.c:20"
     holds "$output" "the slow version fails the gate"
-    holds "$(baremeter compare before-profile.log after-profile.log)" "1 better"
+    holds "$(baremeter compare build/tour/{before,after}-profile.log)" "1 better"
+}
+
+@test "the commands of usage.md work, and a boot without the tool loses no sample" {
+    follow < <(commands usage)
+    holds "$output" "$(sha256sum README.md)"
+    holds "$output" deflate
+    same "$(records sampled .lost - <<<"${output//$'\r'/}" | xargs)" "0 0"
 }

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # run sets $stderr
 
 load helpers
+load build/stand_in
 
 QEMU=$ROOT/tests/kvm/qemu.sh
 PMUS=host/sys/bus/event_source/devices
@@ -136,12 +137,10 @@ refuses() {
 }
 
 @test "make debug keeps off KVM, whose guest would run before gdb has come" {
-    mkdir bin
-    # shellcheck disable=SC2016 # for the stand-ins
-    printf '#!/bin/sh\necho "$0 $*" >>calls\n' | tee bin/gdb >bin/qemu-system-x86_64
-    chmod +x bin/*
-    PATH=$PWD/bin:$PATH "$ROOT/scripts/debug.sh" "$BUILD" record -n 10 builtin:spin
-    [[ $(<calls) == "$PWD/bin/gdb "*"hbreak kernel_main"* ]]
+    stand_in gdb 'echo "$*" >calls'
+    stand_in qemu-system-x86_64 'exit 1'
+    "$ROOT/scripts/debug.sh" "$BUILD" record -n 10 builtin:spin
+    holds "$(<calls)" "hbreak kernel_main"
 }
 
 @test "an Arm host runs no x86 guest under KVM" {

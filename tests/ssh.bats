@@ -3,23 +3,19 @@
 # `make test-reboot` has the real thing.
 
 load helpers
+load build/stand_in
 
 # machine FACT...: ssh notes its arguments, and reports such a machine after a login script's chatter.
 machine() {
     printf '%s\n' 'Welcome!' 'baremeter-once answers:' '[machine]' boot_id=1 arch=x86_64 \
         home=/efi/EFI/baremeter-once free_kib=99999 "$@" >answer
     # shellcheck disable=SC2016 # these are the script's
-    ssh_does 'echo "$*" >>calls; cat answer'
-}
-
-ssh_does() {
-    printf '#!/bin/sh\n%s\n' "$1" >ssh
-    chmod +x ssh
+    stand_in ssh 'echo "$*" >>calls; cat answer'
 }
 
 # refused TEXT [ARG...]: with no terminal to ask on, selftest is refused with that text.
 refused() {
-    PATH=$PWD:$PATH XDG_CONFIG_HOME=$PWD run -2 setsid -w baremeter selftest --target ssh:lab "${@:2}"
+    XDG_CONFIG_HOME=$PWD run -2 setsid -w baremeter selftest --target ssh:lab "${@:2}"
     holds "$output" "$1"
 }
 
@@ -47,8 +43,7 @@ refused() {
 @test "--silence replaces the time that it waits for the machine, with a longer one or a shorter" {
     machine
     # shellcheck disable=SC2016 # these are the script's
-    ssh_does 'case $* in *boot_id) cat now ;; *probe) cat answer ;; *) head -2 answer ;; esac'
-    PATH=$PWD:$PATH
+    stand_in ssh 'case $* in *boot_id) cat now ;; *probe) cat answer ;; *) head -2 answer ;; esac'
     echo 2 >now
     # Half an hour, and three deadlines of ten minutes.
     run -1 baremeter selftest --target ssh:lab --yes
@@ -66,11 +61,11 @@ refused() {
     refused "lab is aarch64, and these jobs are for x86_64" --yes
     machine free_kib=100
     refused "has 100 KiB free" --yes
-    ssh_does 'echo "sudo: a password is required" >&2; exit 1'
+    stand_in ssh 'echo "sudo: a password is required" >&2; exit 1'
     refused "needs root there, or sudo that asks no password" --yes
-    ssh_does 'echo "Connection refused" >&2; exit 255'
+    stand_in ssh 'echo "Connection refused" >&2; exit 255'
     refused "lab: Connection refused" --yes
-    ssh_does 'echo "This account is for git only."'
+    stand_in ssh 'echo "This account is for git only."'
     refused "did not run our shell script" --yes
 }
 

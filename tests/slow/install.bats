@@ -3,6 +3,7 @@
 # installed into the system. Shares come from the loop counts in tests/programs/split.c.
 
 load ../helpers
+load ../docs/helpers
 
 export SOURCE_DATE_EPOCH=1700000000
 KEPT=$BATS_FILE_TMPDIR
@@ -85,6 +86,12 @@ profiles() {
     x86_64-linux-gnu-gcc -O2 -static -I"$prefix/include" counters.c -L"$prefix/lib" -lbaremeter -lm -o second
     cmp first second
     "$prefix/bin/baremeter" exec ./first
+}
+
+@test "the manual's command builds a benchmark from the checkout" {
+    export PKG_CONFIG_PATH=$KEPT/staged/opt/x/lib/pkgconfig
+    follow < <(commands install | grep -E '^(gcc|baremeter) ')
+    holds "$(records result .name)" divide
 }
 
 # user_project: a user's sources, and the installed tree moved to where nothing expects it.

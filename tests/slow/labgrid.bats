@@ -3,12 +3,12 @@
 
 load ../helpers
 load ../usb/helpers
+load ../build/stand_in
 
 lab() {
     needs_grub
-    printf '#!/bin/sh\necho "$*" >>"%s/calls"\n' "$PWD" >labgrid-client
-    chmod +x labgrid-client
-    PATH=$PWD:$PATH "$ROOT/examples/labgrid/run.py" "$ROOT/examples/labgrid/qemu.yaml" my.jobs "$@"
+    stand_in labgrid-client 'echo "$*" >>calls'
+    "$ROOT/examples/labgrid/run.py" "$ROOT/examples/labgrid/qemu.yaml" my.jobs "$@"
 }
 
 @test "the example acquires a place, boots the image, gathers the log and releases the place" {
