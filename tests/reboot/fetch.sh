@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes a tiny Debian from its packages, installing none of them: shim, GRUB, the kernel, and an
-# initramfs with dropbear and efibootmgr. Prints the cached directory that holds its EFI partition.
+# initramfs with dropbear, sudo and efibootmgr. Prints the cached directory of its EFI partition.
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -18,13 +18,13 @@ download() {
     touch status
     apt-get -qq -o "Dir::State::status=$PWD/status" -o "Dir::Cache=$PWD" -o Debug::NoLocking=1 \
         -o APT::Sandbox::User="$(id -un)" install -y --download-only --no-install-recommends \
-        dropbear-bin efibootmgr mokutil
+        dropbear-bin efibootmgr mokutil sudo
     for package in archives/*.deb; do dpkg-deb -x "$package" programs; done
 }
 
 add_program() {
     local file name
-    file=$(find programs \( -path '*bin/*' -o -path '*/x86_64-linux-gnu/*' \) -name "$2" -print -quit)
+    file=$(find programs -regex '.*/\(s?bin\|x86_64-linux-gnu\|libexec/sudo\)/.*' -name "$2" -print -quit)
     cp -L "$file" "root/$1/"
     for name in $(readelf -d "$file" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
         [[ -e root/lib/$name ]] || add_program lib "$name"
@@ -47,7 +47,8 @@ assemble() {
     mkdir -p root/{bin,lib,modules,dev,proc,sys,tmp,etc,boot/efi} out/EFI/{BOOT,debian}
     ln -s lib root/lib64
     cp "$(find all -path '*bin/busybox')" root/bin/
-    for name in dropbear efibootmgr mokutil; do add_program bin $name; done
+    for name in dropbear efibootmgr mokutil sudo; do add_program bin $name; done
+    for name in sudoers.so pam_permit.so; do add_program lib $name; done
     for name in "${modules[@]}"; do add_module "$name"; done
     (cd root && find . | cpio --quiet -o -H newc -R 0:0) >out/root.cpio
     cp "$(find all -name 'vmlinuz*' -print -quit)" out/vmlinuz

@@ -3,8 +3,9 @@
 # shellcheck disable=SC2054
 
 GUEST=$BATS_FILE_TMPDIR
-# Under TCG these take seconds of each boot.
-NEEDLESS=ftrace_check_for_weak_functions,tracer_init_tracefs,trace_eval_init,init_kprobe_trace,jent_mod_init
+# Under TCG, what these turn off takes seconds of each boot.
+QUICK='mitigations=off nmi_watchdog=0 cryptomgr.notests nokaslr lpj=4000000 no_timer_check initcall_blacklist='
+QUICK+=ftrace_check_for_weak_functions,tracer_init_tracefs,trace_eval_init,init_kprobe_trace,jent_mod_init
 export XDG_CONFIG_HOME=$GUEST/config
 
 make_disk() {
@@ -16,8 +17,7 @@ make_disk() {
     cp "$GUEST/id.pub" "$GUEST/root/authorized_keys"
     cp -r "$debian"/{EFI,vmlinuz} "$GUEST/esp/"
     (cd "$GUEST/root" && cat "$debian/root.cpio" && find . | cpio --quiet -o -H newc -R 0:0) >"$GUEST/esp/initrd"
-    printf '%s\n' 'linux /vmlinuz console=ttyS0 quiet mitigations=off nmi_watchdog=0 cryptomgr.notests nokaslr lpj=4000000 no_timer_check '"initcall_blacklist=$NEEDLESS" \
-        'initrd /initrd' boot >"$GUEST/esp/EFI/debian/grub.cfg"
+    printf '%s\n' "linux /vmlinuz console=ttyS0 quiet $QUICK" 'initrd /initrd' boot >"$GUEST/esp/EFI/debian/grub.cfg"
     truncate -s 200M "$GUEST/disk"
     echo 'start=2048, size=400000, type=uefi' | sfdisk -q --label gpt "$GUEST/disk"
     mformat -i "$GUEST/disk@@1M" -F -T 400000 -h 64 -s 32 ::

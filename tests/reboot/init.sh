@@ -15,9 +15,14 @@ efibootmgr | grep -q ' debian' ||
     efibootmgr --quiet --create --disk /dev/sda --label debian --loader '\EFI\debian\shimx64.efi'
 
 chmod 755 /
-echo 'root:x:0:0::/root:/bin/sh' >/etc/passwd
-mkdir /root/.ssh
+printf '%s\n' root:x:0:0::/root:/bin/sh user:x:1000:0::/root:/bin/sh >/etc/passwd
+mkdir /root/.ssh /etc/pam.d
 cp /authorized_keys /root/.ssh/
+chmod -R a+rX /root
+chmod 4755 /bin/sudo
+echo 'Plugin sudoers_policy /lib/sudoers.so' >/etc/sudo.conf
+printf '%s\n' 'Defaults !fqdn' 'user ALL=NOPASSWD: ALL' >/etc/sudoers
+printf '%s required /lib/pam_permit.so\n' auth account session >/etc/pam.d/sudo
 ip address add 10.0.2.15/24 dev eth0
 ip link set eth0 up
 mkdir /etc/dropbear

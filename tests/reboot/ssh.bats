@@ -42,8 +42,8 @@ boot_id() {
     unchanged
 }
 
-@test "one command brings a profile from the PMU, and leaves nothing behind" {
-    run -0 on_guest record --yes -n 2000 -c 20000 builtin:spin
+@test "one command brings a profile from the PMU, through sudo, and leaves nothing behind" {
+    run -0 on_guest record --ssh-args '-l user' --yes -n 2000 -c 20000 builtin:spin
     holds "$output" seventy
     same "$(records sampling .source)" emulated
     shares_70_20_10
