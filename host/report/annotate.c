@@ -37,7 +37,7 @@ static struct listing *find_listing(GPtrArray *listings, const struct location *
 {
     for (guint i = 0; i < listings->len; i++) {
         struct listing *listing = listings->pdata[i];
-        if (listing->module == location->frames[0].function->module &&
+        if (listing->module == location_module(location) &&
             listing->first->symbol.start == location->symbol.start)
             return listing;
     }
@@ -51,8 +51,7 @@ static GPtrArray *gather(const GPtrArray *stacks, const char *name)
         const struct location *at = ((const struct stack *)stacks->pdata[i])->top->location;
         if (!at->symbol.end || !is_named(at, name) || find_listing(listings, at))
             continue;
-        const struct listing listing = {at->frames[0].function->module, at,
-                                        g_hash_table_new(NULL, NULL), 0};
+        const struct listing listing = {location_module(at), at, g_hash_table_new(NULL, NULL), 0};
         g_ptr_array_add(listings, g_memdup2(&listing, sizeof listing));
     }
     for (guint i = 0; i < stacks->len; i++) {
@@ -158,9 +157,9 @@ bool annotate(const struct report *report, const char *name, FILE *out, struct e
         if (!disassembly)
             return false;
         fprintf(out, "%s in %s: %" PRIu64 " samples of %s (%s), %.2f%% of all\n\n",
-                listing->first->frames[listing->first->depth - 1].function->name,
-                listing->module->name, listing->total, profile->event,
-                describe_source(profile->source), share_percent(listing->total, all));
+                location_holder(listing->first)->name, listing->module->name, listing->total,
+                profile->event, describe_source(profile->source),
+                share_percent(listing->total, all));
         write_listing(listing, disassembly, out);
         putc('\n', out);
     }

@@ -5,43 +5,28 @@
 #define BLOCK_BYTES 16384
 
 struct calls {
-    struct call *outermost;
+    struct call above_spaces;
+    GPtrArray *outermost;
     GPtrArray *blocks;
     size_t room; /* in the last of them */
-    GHashTable *known;
-    GPtrArray *latest; /* its space, then the latest stack from the outermost call in */
 };
-
-static guint hash_call(const void *key)
-{
-    const struct call *call = key;
-    return (guint)(((call->address << 20 ^ g_direct_hash(call->outer)) * 0x9e3779b97f4a7c15) >> 32);
-}
-
-static gboolean same_call(const void *left, const void *right)
-{
-    const struct call *a = left, *b = right;
-    return a->outer == b->outer && a->address == b->address;
-}
 
 struct calls *calls_new(void)
 {
     struct calls *calls = g_new0(struct calls, 1);
-    calls->known = g_hash_table_new(hash_call, same_call);
+    calls->outermost = g_ptr_array_new();
     calls->blocks = g_ptr_array_new_with_free_func(g_free);
-    calls->latest = g_ptr_array_new();
     return calls;
 }
 
 void calls_free(struct calls *calls)
 {
-    g_hash_table_unref(calls->known);
-    g_ptr_array_unref(calls->latest);
+    g_ptr_array_unref(calls->outermost);
     g_ptr_array_unref(calls->blocks);
     g_free(calls);
 }
 
-const struct call *calls_outermost(const struct calls *calls)
+const GPtrArray *calls_outermost(const struct calls *calls)
 {
     return calls->outermost;
 }
@@ -56,51 +41,41 @@ void *calls_keep(struct calls *calls, const void *small, size_t size)
     return memcpy((char *)calls->blocks->pdata[calls->blocks->len - 1] + calls->room, small, size);
 }
 
-/* What lies beyond these is libc's start-up, or the harness of a BENCH(). */
-static bool is_root(const struct call *call)
+/* Most callers make few calls, so one table of them all would miss the cache far more often. */
+struct call *calls_enter(struct calls *calls, struct call *outer, uint64_t address)
 {
-    const struct function *holder = call->location->frames[call->location->depth - 1].function;
-    const char *name = holder->identity.name;
-    return !holder->module->kernel && (g_str_has_prefix(name, "bench_body_") ||
-                                       (!call->outer->rooted && strcmp(name, "main") == 0));
-}
-
-static void complete(struct calls *calls, struct call *call, struct call *outer,
-                     const struct location *location)
-{
-    call->location = location;
-    const bool root = is_root(call);
-    call->caller = root || !call->outer->location ? NULL : call->outer;
-    call->rooted = root || call->outer->rooted;
-    call->cut = call->caller && call->caller->cut;
-    struct call **list = call->caller ? &outer->callees : &calls->outermost;
-    call->next = *list;
-    *list = call;
-}
-
-struct call *calls_find(struct calls *calls, uint64_t space, const uint64_t *addresses,
-                        uint32_t depth, calls_locator *locate, void *context)
-{
-    GPtrArray *latest = calls->latest;
-    struct call *outer = NULL;
-    for (uint32_t i = 0; i <= depth; i++) {
-        const uint64_t address = i ? addresses[depth - i] : space;
-        struct call *call = i < latest->len ? latest->pdata[i] : NULL;
-        if (!call || call->address != address || call->outer != outer) {
-            const struct call key = {.address = address, .outer = outer};
-            if (!(call = g_hash_table_lookup(calls->known, &key))) {
-                g_hash_table_add(calls->known, call = calls_keep(calls, &key, sizeof key));
-                if (outer)
-                    complete(calls, call, outer, locate(address, context));
-                call->cut |= outer && address == UNWIND_GAP;
-            }
-            if (i == latest->len)
-                g_ptr_array_add(latest, NULL);
-            latest->pdata[i] = call;
-        }
-        outer = call;
+    struct call **place = &outer->inner;
+    for (uint64_t bits = address * 0x9e3779b97f4a7c15; *place; bits <<= 1) {
+        if ((*place)->address == address)
+            return *place;
+        place = &(*place)->beside[bits >> 63];
     }
-    return outer;
+    return *place = calls_keep(calls, &(struct call){.address = address}, sizeof(struct call));
+}
+
+struct call *calls_space(struct calls *calls, uint64_t space)
+{
+    return calls_enter(calls, &calls->above_spaces, space);
+}
+
+/* What lies beyond these is libc's start-up, or the harness of a BENCH(). */
+static bool is_root(const struct function *holder, const struct call *outer)
+{
+    const char *name = holder->identity.name;
+    return !holder->module->kernel &&
+           (g_str_has_prefix(name, "bench_body_") || (!outer->rooted && strcmp(name, "main") == 0));
+}
+
+void calls_complete(struct calls *calls, struct call *call, const struct call *outer,
+                    const struct location *location)
+{
+    const bool root = is_root(location_holder(location), outer);
+    call->location = location;
+    call->caller = root || !outer->location ? NULL : outer;
+    call->rooted = root || outer->rooted;
+    call->cut = call->address == UNWIND_GAP || (call->caller && outer->cut);
+    if (!call->caller)
+        g_ptr_array_add(calls->outermost, call);
 }
 
 void calls_list_functions(const struct call *call, GPtrArray *functions)

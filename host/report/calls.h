@@ -4,14 +4,15 @@
 #include "host/symbols/module.h"
 
 struct call {
-    const struct call *caller; /* NULL in the outermost one that is shown */
-    const struct location *location;
     uint64_t address; /* as loaded. A caller's is 1 less than its return address, within the call */
-    const struct call *outer;    /* with the address, its key. It goes on beyond main */
-    struct call *callees, *next; /* a list of those whose `caller` it is */
-    struct stack *stacks;        /* a list of those that end in it, for the profile */
-    bool rooted;                 /* it is main, or main called it */
-    bool cut;                    /* callers are missing, here or further out */
+    /* `inner` and all that `beside` leads to from there are the calls that it makes. They form a
+     * search tree, which branches by the bits of a hash of `address`. */
+    struct call *inner, *beside[2];
+    const struct call *caller; /* NULL in the outermost one that is shown, such as main */
+    const struct location *location;
+    struct stack *stacks; /* a list of those that end in it, for the profile */
+    bool rooted;          /* it is main, or main called it */
+    bool cut;             /* callers are missing, here or further out */
 };
 
 struct calls;
@@ -19,15 +20,16 @@ struct calls;
 struct calls *calls_new(void);
 void calls_free(struct calls *calls);
 
-/* Gives an address its meaning, where a call is new. */
-typedef const struct location *calls_locator(uint64_t address, void *context);
+/* What makes the outermost calls of an address space. It is never shown. */
+struct call *calls_space(struct calls *calls, uint64_t space);
 
-/* The innermost call of `addresses`, which has that first. One `space` has one meaning for them. */
-struct call *calls_find(struct calls *calls, uint64_t space, const uint64_t *addresses,
-                        uint32_t depth, calls_locator *locate, void *context);
+/* The call that `outer` makes at an address. A new one has no location until calls_complete(). */
+struct call *calls_enter(struct calls *calls, struct call *outer, uint64_t address);
+void calls_complete(struct calls *calls, struct call *call, const struct call *outer,
+                    const struct location *location);
 
-/* The list of those with no `caller`. */
-const struct call *calls_outermost(const struct calls *calls);
+/* Those with no `caller`. */
+const GPtrArray *calls_outermost(const struct calls *calls);
 
 /* A copy of a struct of pointers, which lasts as long as `calls`. Millions of them take long to
  * free one by one. */

@@ -7,9 +7,9 @@
 #include "lib/log/log.h"
 #include "lib/log/sample_columns.h"
 
-#define MOST_MENDED                                                                                \
-    (2 * ABI_MAX_FRAMES) /* of a chain of frame pointers, with what is recovered                   \
-                          */
+/* Of a sample, with those that are recovered here. */
+#define MOST_CALLERS (ABI_MOST_CALLERS + ABI_MAX_FRAMES)
+#define MOST_MENDED  (2 * ABI_MAX_FRAMES)
 
 /* Formats 1 and 2 list each context whole, with a chain of frame pointers and the stack's top. */
 enum listed_column {
@@ -26,9 +26,18 @@ enum listed_column {
 static const char *const listed_names[LISTED_COLUMNS] = {"name", "cpu",      "depth",    "callers",
                                                          "tops", "top_slot", "top_value"};
 
+/* A context of format 3. */
+struct node {
+    struct call *call; /* once a sample has needed it; never for a thread */
+    uint32_t thread, depth;
+};
+
 struct contexts {
-    const json_t *threads; /* NULL if they are listed */
+    bool is_tree; /* or else they are listed */
+    struct stack *threads;
+    size_t thread_count;
     struct column parents, frames;
+    struct node *nodes;
     struct column listed[LISTED_COLUMNS];
     struct unwind_sample *chains;
 };
@@ -91,6 +100,19 @@ static bool open_listed(struct contexts *contexts, const json_t *record)
     return true;
 }
 
+static void read_threads(struct contexts *contexts, const json_t *threads)
+{
+    contexts->thread_count = json_array_size(threads);
+    contexts->threads = g_new(struct stack, contexts->thread_count);
+    for (size_t i = 0; i < contexts->thread_count; i++) {
+        const json_t *thread = json_array_get(threads, i);
+        const char *const name = log_get_text(thread, "name");
+        contexts->threads[i] = (struct stack){.thread_id = (uint32_t)log_get_count(thread, "id"),
+                                              .cpu = (uint32_t)log_get_count(thread, "cpu"),
+                                              .task = *name ? name_plain(name) : NULL};
+    }
+}
+
 static bool open_tree(struct contexts *contexts, const json_t *record)
 {
     const struct column *const parents = &contexts->parents, *const frames = &contexts->frames;
@@ -98,24 +120,25 @@ static bool open_tree(struct contexts *contexts, const json_t *record)
         !column_read(record, sample_column_names[COLUMN_FRAME], &contexts->frames) ||
         parents->count != frames->count)
         return false;
-    uint16_t *const depths = g_new0(uint16_t, parents->count);
-    bool sound = true;
-    for (size_t i = 0; sound && i < parents->count; i++) {
+    read_threads(contexts, json_object_get(record, "threads"));
+    struct node *const nodes = contexts->nodes = g_new0(struct node, parents->count);
+    for (size_t i = 0; i < parents->count; i++) {
         const uint64_t step = parents->values[i];
-        sound = step ? step <= i : frames->values[i] < json_array_size(contexts->threads);
-        if (sound && step)
-            depths[i] = depths[i - step] + 1;
-        sound &= depths[i] <= ABI_MOST_CALLERS + ABI_KERNEL_HINTS + 1;
+        if (step ? step > i : frames->values[i] >= contexts->thread_count)
+            return false;
+        nodes[i].thread = step ? nodes[i - step].thread : (uint32_t)frames->values[i];
+        nodes[i].depth = step ? nodes[i - step].depth + 1 : 0;
+        if (nodes[i].depth > ABI_MOST_CALLERS + ABI_KERNEL_HINTS + 1)
+            return false;
     }
-    g_free(depths);
-    return sound;
+    return true;
 }
 
 struct contexts *contexts_open(const json_t *record)
 {
     struct contexts *contexts = g_new0(struct contexts, 1);
-    contexts->threads = json_object_get(record, "threads");
-    if (contexts->threads ? open_tree(contexts, record) : open_listed(contexts, record))
+    contexts->is_tree = json_object_get(record, "threads");
+    if (contexts->is_tree ? open_tree(contexts, record) : open_listed(contexts, record))
         return contexts;
     contexts_close(contexts);
     return NULL;
@@ -129,19 +152,20 @@ void contexts_close(struct contexts *contexts)
         free(contexts->listed[i].values);
     free(contexts->parents.values);
     free(contexts->frames.values);
+    g_free(contexts->threads);
+    g_free(contexts->nodes);
     g_free(contexts->chains);
     g_free(contexts);
 }
 
 size_t contexts_count(const struct contexts *contexts)
 {
-    return contexts->threads ? contexts->frames.count : contexts->listed[NAME].count;
+    return contexts->is_tree ? contexts->frames.count : contexts->listed[NAME].count;
 }
 
 bool contexts_have_callers(const struct contexts *contexts)
 {
-    return contexts->listed[DEPTH].values ||
-           contexts->frames.count > json_array_size(contexts->threads);
+    return contexts->listed[DEPTH].values || contexts->frames.count > contexts->thread_count;
 }
 
 static bool in_kernel(const struct sample_scope *scope, uint64_t address)
@@ -213,42 +237,72 @@ static size_t follow_hints(const struct sample_scope *scope, uint64_t ip, uint64
     return depth + rest;
 }
 
-/* Writes the callers, and names the thread in `key`. */
-static size_t climb(const struct contexts *contexts, const struct sample_scope *scope,
-                    size_t context, uint64_t ip, struct stack *key, uint64_t *callers)
+static struct call *enter(struct profile *profile, const struct sample_scope *scope,
+                          struct call *outer, uint64_t return_address)
 {
-    size_t count = 0;
-    for (; contexts->parents.values[context]; context -= contexts->parents.values[context])
-        callers[count++] = contexts->frames.values[context];
-    const json_t *thread = json_array_get(contexts->threads, contexts->frames.values[context]);
-    const char *const name = log_get_text(thread, "name");
-    key->thread_id = (uint32_t)log_get_count(thread, "id");
-    key->cpu = (uint32_t)log_get_count(thread, "cpu");
-    key->task = *name ? name_plain(name) : NULL;
-    memcpy(key->tag, name, strnlen(name, sizeof key->tag));
-    return count > ABI_KERNEL_HINTS && *callers == FRAME_AFTER_HINTS
-               ? follow_hints(scope, ip, callers, count)
-               : count;
+    return profile_call(profile, scope, outer, return_address - (return_address != UNWIND_GAP));
 }
 
-struct stack contexts_key(const struct contexts *contexts, const struct sample_scope *scope,
-                          size_t context, uint64_t ip, uint64_t addresses[CONTEXT_MOST_ADDRESSES])
+/* `callers` has the innermost first, and that is returned. NULL if there is none. */
+static struct call *enter_all(struct profile *profile, const struct sample_scope *scope,
+                              const uint64_t *callers, size_t count)
 {
-    struct stack key = {.task_id = scope->task_id, .addresses = addresses};
-    size_t callers;
-    if (contexts->threads) {
-        callers = climb(contexts, scope, context, ip, &key, addresses + 1);
-    } else {
-        struct unwind_sample chain = contexts->chains[context];
-        const uint64_t name = GUINT64_TO_LE(contexts->listed[NAME].values[context]);
-        chain.ip = ip;
-        callers = mend_chain(scope, chain, addresses + 1);
-        key.cpu = (uint32_t)value_or_0(&contexts->listed[CPU], context);
-        memcpy(key.tag, &name, sizeof key.tag);
+    struct call *call = NULL;
+    while (count--)
+        call = enter(profile, scope, call, callers[count]);
+    return call;
+}
+
+/* NULL for a thread. */
+static struct call *call_of(struct contexts *contexts, struct profile *profile,
+                            const struct sample_scope *scope, size_t context)
+{
+    struct node *const node = &contexts->nodes[context];
+    if (!node->call && node->depth) {
+        const size_t parent = context - contexts->parents.values[context];
+        node->call = enter(profile, scope, call_of(contexts, profile, scope, parent),
+                           contexts->frames.values[context]);
     }
-    addresses[0] = ip;
-    for (size_t i = 1; i <= callers; i++)
-        addresses[i] -= addresses[i] != UNWIND_GAP;
-    key.depth = (uint32_t)(1 + callers);
-    return key;
+    return node->call;
+}
+
+static struct call *caller_in_tree(struct contexts *contexts, struct profile *profile,
+                                   const struct sample_scope *scope, size_t context, uint64_t ip)
+{
+    const size_t depth = contexts->nodes[context].depth;
+    if (depth <= ABI_KERNEL_HINTS || contexts->frames.values[context] != FRAME_AFTER_HINTS)
+        return call_of(contexts, profile, scope, context);
+    /* What the hints mean depends on `ip`. */
+    uint64_t callers[MOST_CALLERS];
+    for (size_t i = 0; i < depth; context -= contexts->parents.values[context])
+        callers[i++] = contexts->frames.values[context];
+    return enter_all(profile, scope, callers, follow_hints(scope, ip, callers, depth));
+}
+
+static struct call *caller_in_list(const struct contexts *contexts, struct profile *profile,
+                                   const struct sample_scope *scope, size_t context, uint64_t ip)
+{
+    struct unwind_sample chain = contexts->chains[context];
+    chain.ip = ip;
+    uint64_t callers[MOST_MENDED];
+    return enter_all(profile, scope, callers, mend_chain(scope, chain, callers));
+}
+
+static struct stack thread_of(const struct contexts *contexts, size_t context)
+{
+    if (contexts->is_tree)
+        return contexts->threads[contexts->nodes[context].thread];
+    struct stack thread = {.cpu = (uint32_t)value_or_0(&contexts->listed[CPU], context)};
+    const uint64_t name = GUINT64_TO_LE(contexts->listed[NAME].values[context]);
+    memcpy(thread.tag, &name, sizeof thread.tag);
+    return thread;
+}
+
+struct stack *contexts_stack(struct contexts *contexts, struct profile *profile,
+                             const struct sample_scope *scope, size_t context, uint64_t ip)
+{
+    struct call *caller = contexts->is_tree ? caller_in_tree(contexts, profile, scope, context, ip)
+                                            : caller_in_list(contexts, profile, scope, context, ip);
+    const struct stack thread = thread_of(contexts, context);
+    return profile_stack(profile, scope, &thread, profile_call(profile, scope, caller, ip));
 }

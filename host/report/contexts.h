@@ -3,8 +3,6 @@
 
 #include "host/report/profile.h"
 
-#define CONTEXT_MOST_ADDRESSES (ABI_MOST_CALLERS + ABI_MAX_FRAMES) /* some are recovered here */
-
 struct column {
     uint64_t *values; /* NULL if the record lacks it */
     size_t count;
@@ -22,6 +20,6 @@ void contexts_close(struct contexts *contexts); /* takes NULL too */
 size_t contexts_count(const struct contexts *contexts);
 bool contexts_have_callers(const struct contexts *contexts);
 
-/* The key for profile_stack() of a sample at `ip` in that context. It points at `addresses`. */
-struct stack contexts_key(const struct contexts *contexts, const struct sample_scope *scope,
-                          size_t context, uint64_t ip, uint64_t addresses[CONTEXT_MOST_ADDRESSES]);
+/* The stack of a sample at `ip` in that context. All of a record's go to one profile and scope. */
+struct stack *contexts_stack(struct contexts *contexts, struct profile *profile,
+                             const struct sample_scope *scope, size_t context, uint64_t ip);

@@ -104,22 +104,18 @@ char *describe_cuts(const struct profile *profile)
         profile->cut == 1 ? "was" : "were");
 }
 
-static bool holds_much(const struct profile *profile, const struct module *module)
-{
-    uint64_t samples = 0;
-    for (guint i = 0; i < profile->stacks->len; i++) {
-        const struct stack *stack = profile->stacks->pdata[i];
-        samples += stack->top->location->frames[0].function->module == module ? stack->samples : 0;
-    }
-    return share_percent(samples, profile->samples) >= NOTABLE_PERCENT;
-}
-
 void describe_problems(const struct profile *profile, GPtrArray *problems)
 {
+    g_autofree uint64_t *samples = g_new0(uint64_t, profile->modules->len);
+    for (guint i = 0, place; i < profile->stacks->len; i++) {
+        const struct stack *stack = profile->stacks->pdata[i];
+        if (g_ptr_array_find(profile->modules, location_module(stack->top->location), &place))
+            samples[place] += stack->samples;
+    }
     for (guint i = 0; i < profile->modules->len; i++) {
         struct module *module = profile->modules->pdata[i];
-        const char *problem =
-            !module->file || holds_much(profile, module) ? module_problem(module) : NULL;
+        const bool notable = share_percent(samples[i], profile->samples) >= NOTABLE_PERCENT;
+        const char *problem = !module->file || notable ? module_problem(module) : NULL;
         if (problem && !g_ptr_array_find(problems, problem, NULL))
             g_ptr_array_add(problems, (void *)problem);
     }

@@ -28,17 +28,12 @@ static GPtrArray *sorted(const struct profile_details *details, enum tally_kind 
     return tallies;
 }
 
-static const struct function *holder(const struct location *location)
-{
-    return location->frames[location->depth - 1].function;
-}
-
 /* Code with no symbol has its address for a name. */
 static char *place(const struct location *location)
 {
     if (!location->symbol.end || location->address == location->symbol.start)
-        return g_strdup(holder(location)->name);
-    return g_strdup_printf("%s+0x%" PRIx64, holder(location)->name,
+        return g_strdup(location_holder(location)->name);
+    return g_strdup_printf("%s+0x%" PRIx64, location_holder(location)->name,
                            location->address - location->symbol.start);
 }
 
@@ -162,7 +157,7 @@ static json_t *location_json(const struct location *location)
         return NULL;
     const struct frame *frame = &location->frames[0];
     g_autofree char *text = place(location);
-    return json_pack("{ss ss so ss* so*}", "place", text, "module", holder(location)->module->name,
+    return json_pack("{ss ss so ss* so*}", "place", text, "module", location_module(location)->name,
                      "address", log_hex(location->address), "file", frame->file, "line",
                      frame->file ? json_integer(frame->line) : NULL);
 }

@@ -166,7 +166,7 @@ static void map_module(struct writer *writer, uint32_t pid, const struct module 
 
 static struct module *module_of(const struct call *call)
 {
-    return call->location->frames[0].function->module;
+    return location_module(call->location);
 }
 
 static void map_once(struct writer *writer, uint32_t pid, struct image image)

@@ -52,7 +52,7 @@ void profile_free(struct profile *profile)
 
 static const char *name_of_tag(const struct sample_scope *scope, const char tag[ABI_NAME_BYTES])
 {
-    if (!*tag || strncmp(scope->task_name, tag, ABI_NAME_BYTES) == 0)
+    if (strncmp(scope->task_name, tag, ABI_NAME_BYTES) == 0)
         return name_plain(scope->task_name);
     g_autofree char *name = g_strndup(tag, ABI_NAME_BYTES);
     return name_plain(name);
@@ -90,29 +90,23 @@ const struct location *profile_locate(struct profile *profile, const struct samp
     return module_locate(image.module, address - image.base);
 }
 
-struct locating {
-    struct profile *profile;
-    const struct sample_scope *scope;
-};
-
-static const struct location *locate(uint64_t address, void *context)
+struct call *profile_call(struct profile *profile, const struct sample_scope *scope,
+                          struct call *outer, uint64_t address)
 {
-    const struct locating *locating = context;
-    return profile_locate(locating->profile, locating->scope, address);
+    if (!outer) /* a later library may lie where an earlier one did */
+        outer = calls_space(profile->calls, scope->task_id << 32 | scope->libraries->len);
+    struct call *call = calls_enter(profile->calls, outer, address);
+    if (!call->location)
+        calls_complete(profile->calls, call, outer, profile_locate(profile, scope, address));
+    return call;
 }
 
 struct stack *profile_stack(struct profile *profile, const struct sample_scope *scope,
-                            const struct stack *key)
+                            const struct stack *thread, struct call *top)
 {
-    /* A later library may lie where an earlier one did. */
-    const uint64_t space = scope->task_id << 32 | scope->libraries->len;
-    struct stack wanted = *key;
-    wanted.addresses = NULL;
-    struct call *top = calls_find(profile->calls, space, key->addresses, key->depth, locate,
-                                  &(struct locating){profile, scope});
-    if (key->task)
-        memset(wanted.tag, 0, sizeof wanted.tag);
-    else if (!*key->tag)
+    struct stack wanted = *thread;
+    wanted.task_id = scope->task_id;
+    if (!wanted.task && !*wanted.tag)
         wanted.task = name_plain(scope->task_name);
     for (struct stack *known = top->stacks; known; known = known->next)
         if (is_same_thread(known, &wanted))
@@ -122,7 +116,7 @@ struct stack *profile_stack(struct profile *profile, const struct sample_scope *
     wanted.next = top->stacks;
     struct stack *stack = top->stacks = calls_keep(profile->calls, &wanted, sizeof wanted);
     if (!stack->task)
-        stack->task = name_of_tag(scope, key->tag);
+        stack->task = name_of_tag(scope, stack->tag);
     if (profile->only_task && !goes_by(stack, profile->only_task)) {
         stack->index = STACK_FILTERED;
     } else if (!profile->only_task && g_str_equal(stack->task, BENCH_SET_UP_NAME)) {

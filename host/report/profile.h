@@ -8,15 +8,12 @@
 #include "host/report/sequence.h"
 
 struct stack {
-    /* Its key, which profile_stack() takes. */
+    /* Its thread, which profile_stack() takes. */
     uint64_t task_id;
     uint32_t thread_id; /* or 0 */
     uint32_t cpu;
-    const char *task;         /* the thread's name, from names.h; in a key, NULL to go by `tag` */
-    char tag[ABI_NAME_BYTES]; /* the start of that name */
-    /* Only in a key: as struct call has them, innermost first. UNWIND_GAP marks a cut. */
-    const uint64_t *addresses;
-    uint32_t depth;
+    const char *task;         /* its name, from names.h; NULL has `tag` or the task name it */
+    char tag[ABI_NAME_BYTES]; /* in formats 1 and 2, the start of that name */
 
     uint32_t index;         /* in its profile; or one of the two below */
     const struct call *top; /* the innermost */
@@ -75,9 +72,11 @@ bool profile_replay(const struct profile *profile,
                     void (*visit)(const struct sample *, void *context), void *context,
                     struct error *err);
 
-/* For those that add samples. */
+/* For those that add samples. The outermost call has no `outer`, and UNWIND_GAP marks a cut. */
+struct call *profile_call(struct profile *profile, const struct sample_scope *scope,
+                          struct call *outer, uint64_t address);
 struct stack *profile_stack(struct profile *profile, const struct sample_scope *scope,
-                            const struct stack *key);
+                            const struct stack *thread, struct call *top);
 void profile_count(struct profile *profile, struct stack *stack, uint64_t samples);
 /* Counts one sample, and keeps these bytes for its replay. False if the profile leaves it out. */
 bool profile_count_detailed(struct profile *profile, struct stack *stack, const void *detail,

@@ -60,6 +60,20 @@ static struct tally *tally_of(GHashTable *tallies, enum grouping by, const struc
     return find_tally(tallies, by, key);
 }
 
+static struct row count_call(GHashTable *tallies, enum grouping by, const struct call *call);
+
+/* Adds the call and those beside it to their caller's sums. One with no `caller` is shown apart. */
+static void count_callees(GHashTable *tallies, enum grouping by, const struct call *call,
+                          struct row *sums)
+{
+    for (; call; call = call->beside[1]) {
+        const struct row below = call->caller ? count_call(tallies, by, call) : (struct row){0};
+        sums->total += below.total;
+        sums->cut += below.cut;
+        count_callees(tallies, by, call->beside[0], sums);
+    }
+}
+
 /* Returns the sums of the call and its callees. */
 static struct row count_call(GHashTable *tallies, enum grouping by, const struct call *call)
 {
@@ -73,11 +87,7 @@ static struct row count_call(GHashTable *tallies, enum grouping by, const struct
         sums.self += stack->samples;
     sums.total = sums.self;
     sums.cut = call->cut ? sums.self : 0;
-    for (const struct call *callee = call->callees; callee; callee = callee->next) {
-        const struct row below = count_call(tallies, by, callee);
-        sums.total += below.total;
-        sums.cut += below.cut;
-    }
+    count_callees(tallies, by, call->inner, &sums);
     for (unsigned i = 0; i < at->depth; i++) {
         struct tally *tally = i ? tally_of(tallies, by, &at->frames[i]) : innermost;
         tally->row.self += i ? 0 : sums.self;
@@ -117,12 +127,13 @@ static int hottest_first(const void *left, const void *right)
 GPtrArray *rows_new(const struct profile *profile, enum grouping by)
 {
     g_autoptr(GHashTable) tallies = g_hash_table_new(hash_tally, same_tally);
+    const GPtrArray *outermost = calls_outermost(profile->calls);
     if (by == BY_TASK || by == BY_CPU)
         for (guint i = 0; i < profile->stacks->len; i++)
             count_stack(tallies, by, profile, profile->stacks->pdata[i]);
     else
-        for (const struct call *call = calls_outermost(profile->calls); call; call = call->next)
-            count_call(tallies, by, call);
+        for (guint i = 0; i < outermost->len; i++)
+            count_call(tallies, by, outermost->pdata[i]);
 
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter each;

@@ -30,21 +30,17 @@ struct site {
 
 /* With no `order`, each site has one sample. */
 static void add_in_order(struct profile *profile, const struct sample_scope *scope,
-                         const struct column *columns, const struct contexts *contexts,
+                         const struct column *columns, struct contexts *contexts,
                          struct detail_columns *details, const uint16_t *order, size_t count)
 {
     const struct column *steps = &columns[COLUMN_IP_STEP];
     struct site *sites = g_new0(struct site, steps->count + 1);
     for (uint64_t i = 0, ip = 0; i < steps->count; i++)
         sites[i] = (struct site){ip += steps->values[i], columns[COLUMN_CONTEXT].values[i], NULL};
-    uint64_t addresses[CONTEXT_MOST_ADDRESSES];
     for (size_t i = 0; i < count; i++) {
         struct site *site = &sites[order ? order[i] : i];
-        if (!site->stack) {
-            const struct stack key =
-                contexts_key(contexts, scope, site->context, site->ip, addresses);
-            site->stack = profile_stack(profile, scope, &key);
-        }
+        if (!site->stack)
+            site->stack = contexts_stack(contexts, profile, scope, site->context, site->ip);
         if (details)
             details_count(details, profile, scope, site->stack);
         else
@@ -107,9 +103,10 @@ static void add_bucket(struct profile *profile, const struct sample_scope *scope
         if (image.module->file && !module_locate(image.module, address - image.base)->symbol.end)
             address += KPROF_BUCKET_BYTES - 1;
     }
-    const struct stack key = {.task_id = scope->task_id, .depth = 1, .addresses = &address};
-    if (samples)
-        profile_count(profile, profile_stack(profile, scope, &key), samples);
+    if (!samples)
+        return;
+    struct call *call = profile_call(profile, scope, NULL, address);
+    profile_count(profile, profile_stack(profile, scope, &(struct stack){0}, call), samples);
 }
 
 bool profile_add_histogram(struct profile *profile, const struct sample_scope *scope,

@@ -129,7 +129,7 @@ struct module *module_open(const struct module_request *request)
     module->tables->fold_inlined = request->fold_inlined;
     module->tables->functions = functions_new();
     module->tables->placeholders = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    module->tables->locations = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    module->tables->locations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     if (*module->build_id && (module->tables->code = find_file(module))) {
         module->file = module->tables->code->path;
         read_tables(module);
@@ -202,7 +202,7 @@ static struct location *new_location(struct module *module, const struct source_
 const struct location *module_locate(struct module *module, uint64_t address)
 {
     struct module_tables *tables = module->tables;
-    struct location *location = g_hash_table_lookup(tables->locations, &address);
+    struct location *location = g_hash_table_lookup(tables->locations, GSIZE_TO_POINTER(address));
     if (location)
         return location;
 
@@ -219,7 +219,7 @@ const struct location *module_locate(struct module *module, uint64_t address)
     location->address = address;
     if (symbol)
         location->symbol = symbol->span;
-    g_hash_table_add(tables->locations, location);
+    g_hash_table_insert(tables->locations, GSIZE_TO_POINTER(address), location);
     return location;
 }
 

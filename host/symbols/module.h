@@ -35,6 +35,17 @@ struct location {
     struct frame frames[]; /* innermost first */
 };
 
+/* The function whose code it is, around any inlined calls. */
+static inline const struct function *location_holder(const struct location *location)
+{
+    return location->frames[location->depth - 1].function;
+}
+
+static inline struct module *location_module(const struct location *location)
+{
+    return location->frames[0].function->module;
+}
+
 struct module_request {
     const char *name, *build_id; /* either may be NULL */
     const char *path;            /* where it lay when it ran, or NULL */

@@ -33,7 +33,7 @@ static char *one_word(const char *text)
 
 static void add_location(GString *text, uint64_t address, const struct location *location)
 {
-    g_autofree char *module = one_word(location->frames[0].function->module->name);
+    g_autofree char *module = one_word(location_module(location)->name);
     for (unsigned i = 0; i < location->depth; i++)
         g_string_append_printf(
             text, "\t%16" PRIx64 " %s+0x%" PRIx64 " (%s)\n", address,

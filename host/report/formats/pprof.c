@@ -88,7 +88,7 @@ static uint64_t location_id(struct builder *builder, const struct location *ours
     if (number_of(&builder->locations, ours))
         return number_of(&builder->locations, ours);
     Perftools__Profiles__Location *location = NEW_MESSAGE(builder, location);
-    location->mapping_id = mapping_id(builder, ours->frames[0].function->module);
+    location->mapping_id = mapping_id(builder, location_module(ours));
     location->address = ours->address;
     location->n_line = ours->depth;
     location->line = allocate(builder, ours->depth * sizeof(void *));
