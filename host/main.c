@@ -1,5 +1,4 @@
 /* The baremeter command: parses its line, and hands it to the command that it names. */
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -53,8 +52,8 @@ int main(int argc, char **argv)
     if (err.text[0])
         complain("%s", err.text);
 
-    if (fflush(stdout) || ferror(stdout)) {
-        complain("cannot write to standard output: %s", strerror(errno));
+    if (!output_flush(&err)) {
+        complain("%s", err.text);
         status = MAX(status, STATUS_FAILED);
     }
     return (int)status;

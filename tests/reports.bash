@@ -36,3 +36,13 @@ rewrite() {
         printf '%s,"crc":"%s"}\n' "${record%\}}" "${crc// /}"
     done <<<"$records"
 }
+
+# on_terminal COLUMNS ARG...: what `baremeter ARG...` shows on a terminal that is so wide.
+on_terminal() {
+    env -u COLUMNS script -qec "stty cols $1; baremeter ${*:2}" /dev/null </dev/null | tr -d '\r'
+}
+
+# fits COLUMNS TEXT
+fits() {
+    [[ $2 ]] && same "$(LC_ALL=C.UTF-8 grep -E "^.{$1}." <<<"$2")" ""
+}

@@ -206,7 +206,7 @@ $(under 'branch;leaf ') branch"
     holds "$output" "cannot read absent.log: No such file"
     for format in text html pprof perf-data callgrind; do
         run -1 sh -c "baremeter report --format $format >/dev/full"
-        holds "$output" "No space left on device"
+        same "$(grep -c 'No space left on device' <<<"$output")" 1
     done
 }
 
@@ -225,4 +225,15 @@ $(under 'branch;leaf ') branch"
         "$(profile .samples)"
     same "$(baremeter report --format perf-script --event instructions:u | grep -c ' instructions:u:$')" \
         "$(records sampled .taken | head -1)"
+}
+
+@test "a sweep fits a narrow terminal with all its medians, and a file keeps every column" {
+    baremeter bench --target emulator --sweep 16,64K "$ROOT/examples/bench.c" strlen >whole
+    rewrite 'if .parameter == 16 then .empty = true else . end' <baremeter.log >sweep.log
+    narrow=$(on_terminal 80 report sweep.log | grep -v '^Job')
+    fits 80 "$narrow"
+    holds "$narrow" $'#\n      no more than an empty loop'
+    same "$(awk '/^ +64 KiB/ { print $3, $4, $5, $6, $7, $8 }' <<<"$narrow")" \
+        "$(awk '/^ +64 KiB/ { print $3, $8, $9, $10, $11, substr($12, 13) }' whole)"
+    holds "$(<whole)" "minimum"
 }

@@ -2,6 +2,7 @@
 # The host tool: bad input, and runs that end early.
 
 load helpers
+load reports
 
 # refused PART ARG...: status 2, with PART in the sentence.
 refused() {
@@ -255,10 +256,21 @@ interrupt() {
     baremeter doctor --target qemu --memory 2G
 }
 
-@test "every command's help has an example" {
-    mapfile -t commands < <(baremeter help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\).*/\1/p')
+@test "every command's help has an example, and fits 80 columns" {
+    fits 80 "$(baremeter help)"
+    mapfile -t commands < <(baremeter help | sed -En '/^Commands/,/^$/s/^  ([a-z]+).*/\1/p')
     ((${#commands[@]} > 8))
     for command in "${commands[@]}"; do
-        [[ $(baremeter "$command" --help | tail -n 2) == $'Example:\n  baremeter '*"$command"* ]]
+        run -0 baremeter "$command" --help
+        [[ $(tail -n 2 <<<"$output") == $'Example:\n  baremeter '*"$command"* ]]
+        fits 80 "$output"
     done
+}
+
+@test "a message is folded on a terminal, and is one line in a file" {
+    run -2 baremeter report --format nope
+    same "${#lines[@]}" 1
+    folded=$(on_terminal 40 report --format nope)
+    fits 40 "$folded"
+    same "$(tr -s '\n ' ' ' <<<"$folded")" "$output "
 }

@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON, as its compare.py and CI dashboards read it. */
 #include "host/bench/series.h"
 #include "host/report/describe.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 #define SCHEMA_VERSION 1
@@ -125,8 +126,7 @@ static bool write_gbench(const struct report *report, const struct report_option
         return fail(err, "this format shows benchmarks, and none was measured: `baremeter bench` "
                          "runs them");
     json_auto_t *document = json_pack("{sosO}", "context", context_of(boot), "benchmarks", rows);
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    putc('\n', out);
+    document_write(document, out);
     return true;
 }
 

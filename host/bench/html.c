@@ -3,6 +3,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/format.h"
+#include "host/report/writing.h"
 
 static void write_sweep(const struct series *series, FILE *out)
 {
@@ -12,7 +13,7 @@ static void write_sweep(const struct series *series, FILE *out)
         markup(out, "<span class=\"level\">inferred %s</span>\n",
                words_level(series->levels->pdata[i]).text);
     fprintf(out, "<details%s><summary>Figures</summary>\n", drawn ? "" : " open");
-    table_finish_html(bench_full_table(&series, 1), out);
+    table_finish_html(bench_full_table(&series, 1, 0), out);
     fputs("</details>\n", out);
 }
 
@@ -23,7 +24,7 @@ static void write_section(const struct report_job *job, FILE *out)
     for (guint first = 0, count; first < all->len; first += MAX(count, 1)) {
         count = series_count_plain(all, first);
         if (count)
-            table_finish_html(bench_full_table(series + first, count), out);
+            table_finish_html(bench_full_table(series + first, count, 0), out);
         else
             write_sweep(series[first], out);
     }

@@ -3,6 +3,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/report.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 #define SIDE          680 /* of the whole map, at most */

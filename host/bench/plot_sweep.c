@@ -4,6 +4,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/report.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 #define WIDTH  760

@@ -6,7 +6,8 @@
 #include "host/report/report.h"
 #include "lib/log/log.h"
 
-#define BAR_CELLS 24
+#define BAR_CELLS 24 /* half as many on a screen that is narrower than ROOMY */
+#define ROOMY     120
 #define FLAT      1.02 /* times the smallest figure: there is nothing to chart */
 #define VAST      1e18 /* scales end here, so that their arithmetic stays finite */
 #define LOG_ABOVE 20   /* times the smallest figure: a linear chart would hide the first steps */
@@ -15,6 +16,7 @@ static void add_spread_columns(struct table *table, const char *median)
 {
     table_column(table, median, ALIGN_RIGHT);
     table_column(table, "minimum", ALIGN_RIGHT);
+    table_may_drop(table, 4);
     table_column(table, "95% interval", ALIGN_RIGHT);
 }
 
@@ -51,14 +53,16 @@ static void add_point_in_full(struct table *table, const json_t *point)
     }
 }
 
-struct table *bench_full_table(const struct series *const *series, size_t count)
+struct table *bench_full_table(const struct series *const *series, size_t count, unsigned width)
 {
     struct table *table = table_new();
+    table_fit(table, width);
     table_column(table, "benchmark", ALIGN_LEFT);
     table_column(table, "parameter", ALIGN_RIGHT);
     add_spread_columns(table, "median");
     table_column(table, "per operation", ALIGN_LEFT);
     table_column(table, "remark", ALIGN_LEFT);
+    table_may_sink(table);
     for (size_t i = 0; i < count; i++)
         for (guint j = 0; j < series[i]->points->len; j++)
             add_point_in_full(table, series[i]->points->pdata[j]);
@@ -80,37 +84,53 @@ struct scale bench_scale(const struct series *series, const json_t *metric)
     return scale;
 }
 
-static void add_bar(struct table *table, const json_t *value, struct scale scale)
+static void add_bar(struct table *table, const json_t *value, struct scale scale, int cells)
 {
     const double figure = log_get_number(value, "value"), floor = scale.least / 1.5;
     const double share = figure <= 0         ? 0
                          : scale.logarithmic ? log(figure / floor) / log(scale.most / floor)
                                              : figure / scale.most;
-    g_autofree char *bar =
-        g_strnfill((size_t)CLAMP(ceil(share * BAR_CELLS - 0.25), 0, BAR_CELLS), '#');
+    g_autofree char *bar = g_strnfill((size_t)CLAMP(ceil(share * cells - 0.25), 0, cells), '#');
     table_cell(table, "%s", bar);
 }
 
-struct table *bench_sweep_table(const struct series *series, bool bars)
+static bool has_spread(const struct series *series, const json_t *metric)
+{
+    for (guint i = 0; i < series->points->len; i++) {
+        const json_t *value = series_value(series->points->pdata[i], metric);
+        if (log_get_number(value, "low") != log_get_number(value, "high"))
+            return true;
+    }
+    return false;
+}
+
+struct table *bench_sweep_table(const struct series *series, unsigned width)
 {
     const json_t *const *metrics = (const json_t *const *)series->metrics->pdata;
     const json_t *charted = series_charted(series);
     const struct scale scale = bench_scale(series, charted);
-    g_autofree char *chart = g_strdup_printf("chart of %s%s", report_text(charted, "name"),
-                                             scale.logarithmic ? " (logarithmic)" : "");
-    bars = bars && scale.most > FLAT * scale.least;
+    const bool narrow = width && width<ROOMY, bars = scale.most> FLAT * scale.least;
+    g_autofree char *chart = g_strconcat(narrow ? "" : "chart of ", report_text(charted, "name"),
+                                         !scale.logarithmic ? ""
+                                         : narrow           ? " (log)"
+                                                            : " (logarithmic)",
+                                         NULL);
 
     struct table *table = table_new();
+    table_fit(table, width);
     table_column(table,
                  series->matrix  ? "CPUs"
                  : *series->axis ? series->axis
                                  : "parameter",
                  ALIGN_RIGHT);
     add_spread_columns(table, g_intern_string(words_metric(metrics[0]).text));
+    table_may_drop(table, has_spread(series, metrics[0]) ? 1 : 3);
     for (guint i = 1; i < series->metrics->len; i++)
         table_column(table, g_intern_string(words_metric(metrics[i]).text), ALIGN_RIGHT);
     table_column(table, g_intern_string(chart), ALIGN_LEFT);
+    table_may_drop(table, 2);
     table_column(table, "remark", ALIGN_LEFT);
+    table_may_sink(table);
 
     for (guint row = 0; row < series->points->len; row++) {
         const json_t *point = series->points->pdata[row];
@@ -123,7 +143,8 @@ struct table *bench_sweep_table(const struct series *series, bool bars)
             else
                 add_figure(table, value, "value");
         }
-        add_bar(table, bars ? series_value(point, charted) : NULL, scale);
+        add_bar(table, bars ? series_value(point, charted) : NULL, scale,
+                narrow ? BAR_CELLS / 2 : BAR_CELLS);
         table_cell(table, "%s", series_problem(point) ?: words_remark(point).text);
     }
     return table;

@@ -4,11 +4,13 @@
 #include "host/bench/series.h"
 #include "host/report/table.h"
 
-/* A row for each metric of each point, with its median, minimum and interval. */
-struct table *bench_full_table(const struct series *const *series, size_t count);
+/* Both take a `width` as table_fit() does. */
 
-/* A row for each point: the first metric in full, and the others' medians. */
-struct table *bench_sweep_table(const struct series *series, bool bars);
+/* A row for each metric of each point, with its median, minimum and interval. */
+struct table *bench_full_table(const struct series *const *series, size_t count, unsigned width);
+
+/* A row for each point: the first metric in full, the others' medians, and a chart. */
+struct table *bench_sweep_table(const struct series *series, unsigned width);
 
 /* The span of a metric's medians. */
 struct scale {

@@ -3,6 +3,7 @@
 #include "host/bench/tables.h"
 #include "host/bench/words.h"
 #include "host/report/format.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 #define WIDEST_MATRIX 16 /* CPUs; a wider one is shown as rows */
@@ -38,11 +39,12 @@ static bool write_matrix(const struct series *series, FILE *out)
 
 static void write_sweep(const struct series *series, bool verbose, FILE *out)
 {
-    fprintf(out, "%s%s%s\n", series->name, *series->what ? ": " : "", series->what);
+    g_autofree char *lead = g_strconcat(series->name, *series->what ? ": " : "", NULL);
+    sentence_write(lead, series->what, out);
     if (verbose)
-        table_finish_text(bench_full_table(&series, 1), out);
+        table_finish_text(bench_full_table(&series, 1, table_screen_width(out)), out);
     else if (!series->matrix || series->points->len == 1 || !write_matrix(series, out))
-        table_finish_text(bench_sweep_table(series, true), out);
+        table_finish_text(bench_sweep_table(series, table_screen_width(out)), out);
     for (guint i = 0; i < series->levels->len; i++)
         fprintf(out, "  inferred %s\n", words_level(series->levels->pdata[i]).text);
 }
@@ -56,7 +58,8 @@ void bench_write_text(const json_t *results, const json_t *definitions, bool ver
             fputc('\n', out);
         count = series_count_plain(all, first);
         if (count)
-            table_finish_text(bench_full_table(series + first, count), out);
+            table_finish_text(bench_full_table(series + first, count, table_screen_width(out)),
+                              out);
         else
             write_sweep(series[first], verbose, out);
     }

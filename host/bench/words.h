@@ -14,5 +14,5 @@ struct words words_interval(const json_t *value);
 struct words words_parameter(const json_t *point);
 struct words words_metric(const json_t *value); /* "cycles (estimated)", "cost (simulated)" */
 struct words words_level(const json_t *level);
-/* "3 runs dropped for SMIs" and the like; often empty. */
+/* "dropped 3 runs that an SMI hit" and the like; often empty. */
 struct words words_remark(const json_t *point);

@@ -83,6 +83,8 @@ static void print_list(const json_t *records)
     struct table *table = table_new();
     table_column(table, "benchmark", ALIGN_LEFT);
     table_column(table, "question", ALIGN_LEFT);
+    table_may_sink(table);
+    table_fit(table, table_screen_width(stdout));
     size_t i;
     const json_t *record;
     json_array_foreach (records, i, record) {

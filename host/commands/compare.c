@@ -1,5 +1,4 @@
 /* `baremeter compare`: the results and profiles of two logs side by side, and a gate for CI. */
-#include <errno.h>
 #include <math.h>
 
 #include "host/compare/formats.h"
@@ -81,10 +80,8 @@ static enum status present(const struct job *job, struct comparison *comparison,
     };
     if (!format->write(comparison, &layout, stdout, err))
         return STATUS_REFUSED;
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fail(err, "cannot write the comparison: %s", g_strerror(errno));
+    if (!output_flush(err))
         return STATUS_FAILED;
-    }
     for (guint i = 0; i < comparison->warnings->len; i++)
         complain("warning: %s", (const char *)comparison->warnings->pdata[i]);
     for (enum side side = OLD; side < SIDES; side++)

@@ -9,7 +9,7 @@
 #include "host/plan/packages.h"
 #include "host/plan/paths.h"
 #include "host/session/target.h"
-#include "lib/base/alloc.h"
+#include "lib/base/fold.h"
 
 OPTION_TABLE(doctor_options, target, arch, cpus, qemu);
 const union doctor_options doctor_options = {
@@ -37,7 +37,8 @@ static const struct helper tools[] = {
 
 static void print_row(const char *name, const char *verdict, const char *text)
 {
-    printf("  %-12s  %-4s  %s\n", name, verdict, text);
+    g_autofree char *lead = g_strdup_printf("  %-12s  %-4s  ", name, verdict);
+    fold_write(lead, text, (unsigned)strlen(lead), terminal_columns(stdout), stdout);
 }
 
 static bool has_image(const struct boot *boot, struct error *why)
@@ -93,7 +94,7 @@ static enum status examine_all(const struct boot *boot)
         if (examine(target, boot) && target->preference && !chosen)
             chosen = target;
     puts("\nTools:");
-    for (size_t i = 0; i < COUNT(tools); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
         examine_tool(&tools[i], boot->arch);
     printf("\n--target auto chooses %s.\n", chosen ? chosen->name : "nothing, since none works");
     return chosen ? STATUS_GOOD : STATUS_FAILED;
@@ -114,9 +115,8 @@ static enum status doctor(struct job *job, struct error *err)
 static const struct command command = {
     .name = "doctor",
     .summary = "say which targets work on this host, and how to mend the others",
-    .details =
-        "It starts nothing and changes nothing. The status is 0 if the --target, or else one\n"
-        "for auto, works.",
+    .details = "It starts nothing and changes nothing. The status is 0 if the --target, or else\n"
+               "one for auto, works.",
     .example = "doctor --target kvm",
     .flags = COMMAND_IGNORES_BOOT,
     .options = OPTION_TABLES(doctor_options.rows),

@@ -2,6 +2,8 @@
 #include "host/plan/command.h"
 #include "host/session/target.h"
 
+#define TARGET_COLUMNS 18
+
 OPTION_TABLE(help_options, man, bash);
 const union help_options help_options = {
     .man = {"man", 0, OPTION_FLAG, NULL, "print the manual page, as roff", 0, 0},
@@ -14,11 +16,11 @@ static void print_overview(void)
          "Usage: baremeter COMMAND [OPTION...]\n\nCommands:");
     command_list(stdout);
     puts("\nTargets (--target):");
-    printf("  %-18s %s\n", "auto", MANUAL_AUTO);
+    help_print_row("auto", TARGET_COLUMNS, MANUAL_AUTO, stdout);
     const struct target *target;
     for (size_t i = 0; (target = target_at(i)); i++) {
         g_autofree char *syntax = g_strconcat(target->name, target->argument, NULL);
-        printf("  %-18s %s\n", syntax, target->summary);
+        help_print_row(syntax, TARGET_COLUMNS, target->summary, stdout);
     }
     puts("\nbaremeter COMMAND --help shows a command's options, and an example.");
 }

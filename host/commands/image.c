@@ -194,9 +194,8 @@ static const struct command command = {
     .name = "image",
     .operands = "JOBFILE",
     .summary = "make a bootable stick, CD or PXE directory that runs the jobs of a file",
-    .details =
-        "It boots on BIOS and UEFI PCs, and on Arm under UEFI or U-Boot. Under UEFI the log is\n"
-        "saved on the stick after each job. Task options are the jobs' defaults.",
+    .details = "It boots on BIOS and UEFI PCs, and on Arm under UEFI or U-Boot. Under UEFI the\n"
+               "log is saved on the stick after each job. Task options are the jobs' defaults.",
     .example = "image nightly.jobs -o usb.img",
     .min_operands = 1,
     .max_operands = 1,

@@ -1,15 +1,14 @@
 /* `baremeter report`: presents a saved log. */
-#include <errno.h>
 #include <unistd.h>
 
 #include "host/compare/machines.h"
+#include "host/os/input.h"
 #include "host/plan/command.h"
 #include "host/report/annotate.h"
 #include "host/report/describe.h"
 #include "host/symbols/cache.h"
 #include "host/symbols/names.h"
 #include "host/targets/once/pending.h"
-#include "host/os/input.h"
 
 #define DEFAULT_LOG      "baremeter.log"
 #define DEFAULT_TEXT_TOP 30
@@ -156,10 +155,8 @@ static enum status present(const struct job *job, const GArray *logs,
                            const struct report_format *format, enum grouping by, struct error *err)
 {
     const bool written = write_report(job, logs, format, by, err);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fail(err, "cannot write the report: %s", g_strerror(errno));
+    if (!output_flush(err))
         return STATUS_FAILED;
-    }
     bool damaged = false, failed = false;
     for (guint i = 0; i < logs->len; i++) {
         const struct machine_log *log = &g_array_index(logs, struct machine_log, i);

@@ -16,9 +16,9 @@ static const struct command command = {
     .name = "run",
     .operands = "JOBFILE",
     .summary = "run the jobs of a file in one boot",
-    .details =
-        "Each line is a command as you would type it, without \"baremeter\". A JOBFILE of -\n"
-        "is standard input. The options below are the defaults of every job that has them.",
+    .details = "Each line is a command as you would type it, without \"baremeter\". A JOBFILE of\n"
+               "- is standard input. The options below are the defaults of every job that has\n"
+               "them.",
     .example = "run --timeout 10 nightly.jobs",
     .flags = COMMAND_BOOTS,
     .min_operands = 1,

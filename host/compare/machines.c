@@ -5,6 +5,7 @@
 #include "host/report/describe.h"
 #include "host/report/page.h"
 #include "host/report/profile_table.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 /*
@@ -188,8 +189,7 @@ bool machines_write(const struct machine_log *logs, size_t count, const char *fo
         json_array_append_new(machines, describe_log(&logs[log]));
     if (g_str_equal(format, "json")) {
         json_auto_t *document = json_pack("{sO sO}", "machines", machines, "rows", rows);
-        json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-        putc('\n', out);
+        document_write(document, out);
         return true;
     }
     const bool html = g_str_equal(format, "html");

@@ -15,12 +15,17 @@ static const char opening[] =
     "baremeter boots a kernel with no timer tick, runs your Linux program\n"
     "on it, and reports what the CPU's performance counters saw.\n"
     "Each run saves a log, from which every report is made.\n"
-    "Each number names its source: hardware, virtual, emulated, simulated, timer or linux.\n";
+    "Each number names its source: hardware, virtual, emulated, simulated, kernel, timer "
+    "or linux.\n";
 
 static const char closing[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.BR CC \", \" CXX \", \" CFLAGS \", \" LDLIBS\n"
     "How a PROGRAM that is a source file is compiled.\n"
+    ".TP\n.B COLUMNS\n"
+    "The width of tables, in place of the terminal's.\n"
+    ".TP\n.B DEBUGINFOD_URLS\n"
+    "Servers that reports ask for missing debug information.\n"
     ".TP\n.B XDG_CACHE_HOME\n"
     "Where the emulator, programs' symbols and uploaded files are kept; by default\n"
     ".IR \\(ti/.cache .\n"
@@ -76,8 +81,7 @@ static void print_command(const struct command *command)
     if (command_shown_option(command, true, 0))
         puts("It takes the options of the boot.");
     if (command->details)
-        print_between(".PP\n", command->details,
-                      g_str_has_suffix(command->details, "\n") ? "" : "\n");
+        print_between(".PP\n", command->details, "\n");
     print_options(command, false);
     print_between(".PP\nExample:\n\\fBbaremeter ", command->example, "\\fR\n");
 }

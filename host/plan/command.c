@@ -1,7 +1,10 @@
 #include "host/plan/command.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <string.h>
+
+#include "lib/base/fold.h"
 
 REGISTRY(host_commands, host_command);
 
@@ -26,5 +29,12 @@ void complain(const char *format, ...)
         if (g_ascii_iscntrl(*c) && *c != '\n')
             *c = '?';
     fflush(stdout);
-    fprintf(stderr, "baremeter: %s\n", text);
+    fold_write("baremeter: ", text, 2, terminal_columns(stderr), stderr);
+}
+
+bool output_flush(struct error *err)
+{
+    const bool written = !fflush(stdout) && !ferror(stdout);
+    clearerr(stdout); /* so that it is said once */
+    return written || fail(err, "cannot write to standard output: %s", strerror(errno));
 }

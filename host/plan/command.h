@@ -48,3 +48,6 @@ const struct host_command *host_command_find(const char *name);
 
 /* Prints "baremeter: SENTENCE" on standard error. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+
+/* Fails if any of standard output has been lost since the last call. */
+bool output_flush(struct error *err);

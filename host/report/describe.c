@@ -149,18 +149,6 @@ static char *describe_figure(const json_t *figure)
     return g_strdup_printf("%.*f", fabs(number) < 1e4 ? 2 : 0, number);
 }
 
-char *describe_notes(const json_t *records)
-{
-    GString *text = g_string_new("");
-    size_t index;
-    const json_t *record;
-    json_array_foreach (records, index, record)
-        if (g_str_equal(report_text(record, "type"), "note"))
-            g_string_append_printf(text, "%s: %s\n", report_text(record, "level"),
-                                   report_text(record, "text"));
-    return g_string_free(text, FALSE);
-}
-
 static void add_range(struct table *table, const json_t *runs)
 {
     const json_t *low = json_array_get(runs, 0), *high = low, *run;
@@ -208,6 +196,7 @@ struct table *describe_results(const json_t *results)
     table_column(table, "source", ALIGN_LEFT);
     table_column(table, "range", ALIGN_LEFT);
     table_column(table, "why", ALIGN_LEFT);
+    table_may_sink(table);
     size_t i, j;
     const json_t *result, *value;
     json_array_foreach (results, i, result)

@@ -28,6 +28,4 @@ void describe_problems(const struct profile *profile, GPtrArray *problems);
 /* What a task wrote as valid, printable lines; NULL if it wrote binary data. */
 char *describe_output(const GString *output);
 
-char *describe_notes(const json_t *records);
-
 struct table *describe_results(const json_t *results);

@@ -4,7 +4,7 @@
 
 #include "host/report/assets.h"
 #include "host/report/rows.h"
-#include "host/report/table.h"
+#include "host/report/writing.h"
 #include "host/symbols/shorten.h"
 
 #define ROW_PIXELS     20

@@ -39,7 +39,9 @@ void report_write_results(const struct report_job *job, bool html, FILE *out)
     json_array_foreach (job->results, index, result)
         if (!has_own_section(result, html))
             json_array_append(common, result);
-    (html ? table_finish_html : table_finish_text)(describe_results(common), out);
+    struct table *table = describe_results(common);
+    table_fit(table, table_screen_width(out));
+    (html ? table_finish_html : table_finish_text)(table, out);
 
     for (size_t i = 0; i < REGISTRY_COUNT(report_sections); i++) {
         const struct report_section *section = REGISTRY_AT(report_sections, i);

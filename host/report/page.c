@@ -1,7 +1,7 @@
 #include "host/report/page.h"
 
 #include "host/report/assets.h"
-#include "host/report/table.h"
+#include "host/report/writing.h"
 
 void page_begin(const char *command, const char *title, FILE *out)
 {

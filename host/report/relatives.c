@@ -4,6 +4,7 @@
 
 #include "host/report/describe.h"
 #include "host/report/profile_table.h"
+#include "host/report/writing.h"
 
 /* Beyond the direct ones, and unless all rows are wanted. */
 #define DEEPEST       4
@@ -91,7 +92,8 @@ bool relatives_write(const struct report *report, const struct report_options *o
     for (guint i = 0; i < profiles->len; i++) {
         const struct profile *profile = profiles->pdata[i];
         g_autofree char *summary = describe_profile(profile), *cuts = describe_cuts(profile);
-        fprintf(out, "%s\n%s\n", summary, cuts ? cuts : "It has no stacks.");
+        sentence_write("", summary, out);
+        sentence_write("", cuts ? cuts : "It has no stacks.", out);
         all += profile->samples;
     }
     g_ptr_array_sort(root->children, largest_first);

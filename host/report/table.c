@@ -2,14 +2,16 @@
 
 #include <stdbool.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
+#include "host/report/writing.h"
 #include "host/symbols/shorten.h"
+#include "lib/base/fold.h"
 
-#define GAP        2
-#define FILE_WIDTH 120
-#define ROOMY_NAME 24 /* columns go, so that names keep this much */
-#define LEAST_NAME 10
+#define SUNK_INDENT "      "
+#define GAP         2
+#define FILE_WIDTH  120
+#define ROOMY_NAME  24 /* columns go, so that names keep this much */
+#define LEAST_NAME  10
 
 struct column {
     const char *heading;
@@ -27,16 +29,8 @@ struct cell {
 struct table {
     GArray *columns, *cells;
     unsigned width;
+    bool may_sink, sunk;
 };
-
-void markup(FILE *out, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    g_autofree char *text = g_markup_vprintf_escaped(format, args);
-    va_end(args);
-    fputs(text, out);
-}
 
 struct table *table_new(void)
 {
@@ -97,15 +91,23 @@ void table_may_drop(struct table *table, unsigned readiness)
     column_of(table, table->columns->len - 1)->readiness = readiness;
 }
 
-unsigned table_width_for(FILE *out)
+void table_may_sink(struct table *table)
+{
+    table->may_sink = true;
+}
+
+unsigned table_screen_width(FILE *out)
 {
     const char *variable = g_getenv("COLUMNS");
     guint64 columns;
-    struct winsize window;
     if (variable && g_ascii_string_to_unsigned(variable, 10, 1, G_MAXUINT16, &columns, NULL))
         return (unsigned)columns;
-    return ioctl(fileno(out), TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col
-                                                                         : FILE_WIDTH;
+    return terminal_columns(out);
+}
+
+unsigned table_width_for(FILE *out)
+{
+    return table_screen_width(out) ?: FILE_WIDTH;
 }
 
 /* The last column's names may have `names` columns. Others, such as modules, say less. */
@@ -157,6 +159,9 @@ static void shorten_column(struct table *table, guint first, int room)
 
 static void narrow(struct table *table)
 {
+    table->sunk = table->may_sink && width_with(table, ROOMY_NAME) > table->width;
+    if (table->sunk)
+        column_of(table, table->columns->len - 1)->width = 0;
     while (width_with(table, ROOMY_NAME) > table->width && drop_readiest(table))
         continue;
     int names = 2 * (int)table->width;
@@ -181,6 +186,9 @@ static void write_text_row(const struct table *table, const struct cell *cells, 
         g_string_append_printf(line, "  %*s%s%*s", before, "", text, padding - before, "");
     }
     fprintf(out, "%s\n", g_strchomp(line->str));
+    const char *sunk = cells && table->sunk ? cells[table->columns->len - 1].text : "";
+    if (*sunk)
+        fold_write(SUNK_INDENT, sunk, strlen(SUNK_INDENT), table->width, out);
 }
 
 static void write_html_row(const struct table *table, const struct cell *cells, FILE *out)
@@ -221,12 +229,6 @@ void table_finish_html(struct table *table, FILE *out)
         fputs("</tbody></table></div>\n", out);
     }
     table_free(table);
-}
-
-void markdown_write(const char *text, FILE *out)
-{
-    for (; *text; text++)
-        fprintf(out, "%s%c", strchr("\\`*_[]<>|&~$#@!", *text) ? "\\" : "", *text);
 }
 
 static void write_markdown_row(const struct table *table, const struct cell *cells, FILE *out)

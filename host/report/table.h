@@ -1,4 +1,4 @@
-/* A table of text, shown in aligned columns or as HTML. */
+/* A table of text, shown in aligned columns, or as HTML or Markdown. */
 #pragma once
 
 #include <glib.h>
@@ -22,8 +22,11 @@ __attribute__((format(printf, 2, 3))) void table_cell(struct table *table, const
 void table_fit(struct table *table, unsigned width);
 void table_may_shorten(struct table *table);
 void table_may_drop(struct table *table, unsigned readiness);
+/* Or, if it is the last and holds sentences, it may put each on a line below its row. */
+void table_may_sink(struct table *table);
 
-/* COLUMNS, or that of the terminal, or else a width that suits a file. */
+/* COLUMNS, or that of the terminal. In a file the first is 0, and the second suits long names. */
+unsigned table_screen_width(FILE *out);
 unsigned table_width_for(FILE *out);
 
 /* In HTML, shades this much of the latest cell. */
@@ -33,9 +36,3 @@ void table_bar(struct table *table, double percent);
 void table_finish_text(struct table *table, FILE *out);
 void table_finish_html(struct table *table, FILE *out);
 void table_finish_markdown(struct table *table, FILE *out);
-
-/* printf for HTML and XML: it escapes the arguments, and not the format. */
-__attribute__((format(printf, 2, 3))) void markup(FILE *out, const char *format, ...);
-
-/* Writes text so that Markdown shows it as it is. */
-void markdown_write(const char *text, FILE *out);

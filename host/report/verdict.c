@@ -4,6 +4,7 @@
 
 #include "host/report/describe.h"
 #include "host/report/text.h"
+#include "host/report/writing.h"
 #include "lib/base/text.h"
 #include "lib/log/log.h"
 

@@ -44,10 +44,10 @@ static const struct command bench = {
     .name = "bench",
     .operands = "[FILE...] [PATTERN...]",
     .summary = "run the built-in microbenchmarks, or your own",
-    .details =
-        "FILE is a .c or .cc file that includes <baremeter/bench.h>, or a program built from\n"
-        "one. Without it, the built-in suite runs. PATTERN chooses by name, as in 'mem/*'.\n"
-        "On an emulator only instruction counts are real; --target linux gives timings.",
+    .details = "FILE is a .c or .cc file that includes <baremeter/bench.h>, or a program built\n"
+               "from one. Without it, the built-in suite runs. PATTERN chooses by name, as in\n"
+               "'mem/*'.\n"
+               "On an emulator only instruction counts are real; --target linux gives timings.",
     .example = "bench --target linux 'insn/imul*' mem/latency",
     .flags = COMMAND_JOB,
     .max_operands = ANY_OPERANDS,

@@ -1,4 +1,4 @@
-/* Looks up commands and their options, and prints their help. */
+/* Looks up commands and their options. */
 #include <string.h>
 
 #include "lib/job/tables.h"
@@ -59,15 +59,6 @@ bool option_is_of_boot(const struct command *command, const struct option_spec *
     return find_option(command, option->name, &of_boot) == option && of_boot;
 }
 
-static void print_option(const struct option_spec *option, const char *dashes, FILE *out)
-{
-    int width = option->letter ? fprintf(out, "  -%c, ", option->letter) : fprintf(out, "      ");
-    width += fprintf(out, "%s%s", dashes, option->name);
-    if (option->kind != OPTION_FLAG)
-        width += fprintf(out, " %s", option->value);
-    fprintf(out, "%*s  %s\n", width < 26 ? 26 - width : 0, "", option->help);
-}
-
 const struct option_spec *command_shown_option(const struct command *command, bool boot,
                                                size_t index)
 {
@@ -87,29 +78,6 @@ const char *command_dashes(const struct command *command, bool boot)
     return !boot && command->flags & COMMAND_ONE_DASH ? "-" : "--";
 }
 
-static void print_options(const struct command *command, bool boot, const char *title, FILE *out)
-{
-    const struct option_spec *option;
-    for (size_t i = 0; (option = command_shown_option(command, boot, i)); i++) {
-        fputs(i ? "" : title, out);
-        print_option(option, command_dashes(command, boot), out);
-    }
-}
-
-void command_help(const struct command *command, FILE *out)
-{
-    fprintf(out, "baremeter %s: %s\n\n", command->name, command->summary);
-    fprintf(out, "Usage: baremeter %s [OPTION...]%s%s\n", command->name,
-            command->operands ? " " : "", command->operands ? command->operands : "");
-    if (command->details) {
-        size_t length = strlen(command->details);
-        fprintf(out, "\n%s%s", command->details, command->details[length - 1] == '\n' ? "" : "\n");
-    }
-    print_options(command, false, "\nOptions:\n", out);
-    print_options(command, true, "\nOptions of the boot:\n", out);
-    fprintf(out, "\nExample:\n  baremeter %s\n", command->example);
-}
-
 const struct command *command_after(const struct command *previous)
 {
     const struct command *next = NULL;
@@ -120,10 +88,4 @@ const struct command *command_after(const struct command *previous)
             next = command;
     }
     return next;
-}
-
-void command_list(FILE *out)
-{
-    for (const struct command *command = NULL; (command = command_after(command));)
-        fprintf(out, "  %-12s %s\n", command->name, command->summary);
 }

@@ -59,9 +59,9 @@ struct option_spec {
 
 /* What --help says of it. */
 #define PROGRAM_DETAILS                                                                            \
-    "PROGRAM is an executable, a script, or a .c, .cc or .S file to compile with CC or\n"          \
-    "CXX, CFLAGS and LDLIBS. It reads this host's files; what it writes stays on the\n"            \
-    "target, but for --keep."
+    "PROGRAM is an executable, a script, or a .c, .cc or .S file to compile with CC\n"             \
+    "or CXX, CFLAGS and LDLIBS. It reads this host's files; what it writes stays on\n"             \
+    "the target, but for --keep."
 
 /* Options of a whole boot (-o, --target...). The host uses them; a job file may not hold them. */
 #define BOOT_OPTIONS(table)                                                                        \
@@ -86,7 +86,7 @@ struct command {
     const char *name;
     const char *operands; /* for help: "PROGRAM [ARG...]" */
     const char *summary;  /* one line, lower case */
-    const char *details;  /* more lines for --help, or NULL */
+    const char *details;  /* more lines for --help, with no last newline; or NULL */
     const char *example;  /* without "baremeter " */
     unsigned flags;
     size_t min_operands, max_operands;
@@ -99,7 +99,8 @@ struct command {
 const struct command *command_find(const char *name);
 const struct option_spec *command_option(const struct command *command, const char *name);
 void command_help(const struct command *command, FILE *out);
-void command_list(FILE *out); /* a line each, sorted */
+void command_list(FILE *out); /* a row each, sorted */
+void help_print_row(const char *name, unsigned name_columns, const char *text, FILE *out);
 
 /* For other forms of help: the commands by name, from NULL; and the options that help shows, the
  * command's own or the boot's. Both end with NULL. */
@@ -131,8 +132,7 @@ struct job *job_parse(char *const *words, struct error *err);
 struct job *job_parse_line(const char *line, struct error *err);
 void job_free(struct job *job);
 
-/* The last setting of an option wins. Options of one name are the same, whichever table has them.
- */
+/* The last setting of an option wins. Options of one name are the same, in any table. */
 bool job_has(const struct job *job, const struct option_spec *option);
 const char *job_text(const struct job *job, const struct option_spec *option,
                      const char *otherwise);

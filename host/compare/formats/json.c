@@ -3,6 +3,7 @@
 
 #include "host/compare/formats.h"
 #include "host/compare/shifts.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 /* NULL for what JSON cannot hold, such as a change from 0. */
@@ -78,8 +79,7 @@ static bool write_json(const struct comparison *comparison, const struct compare
         "limit_percent", number(comparison->rules.limit_percent, comparison->rules.limit != NULL),
         "passed", passed, "failure", passed ? NULL : log_string(comparison->failure.text),
         "warnings", warnings, "results", results, "profiles", profiles);
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    putc('\n', out);
+    document_write(document, out);
     return true;
 }
 

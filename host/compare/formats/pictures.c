@@ -3,6 +3,7 @@
 #include "host/compare/graphs.h"
 #include "host/compare/tables.h"
 #include "host/report/page.h"
+#include "host/report/writing.h"
 
 static const char *const titles[SIDES] = {"Before", "After"};
 

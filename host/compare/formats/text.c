@@ -1,6 +1,7 @@
 /* A comparison for a terminal, and as Markdown for a pull request. */
 #include "host/compare/formats.h"
 #include "host/compare/tables.h"
+#include "host/report/writing.h"
 
 #define MARKDOWN_WIDTH 140 /* a page wraps what is wider, and a comment's size is limited */
 
@@ -14,13 +15,14 @@ static bool write_text(const struct comparison *comparison, const struct compare
     g_autofree char *summary = findings_summary(comparison);
     g_autofree char *left_out = findings_footnote(comparison);
     if (*left_out)
-        fprintf(out, "%s\n", left_out);
+        sentence_write("", left_out, out);
     if (comparison->compared)
         fprintf(out, "%s\n", summary);
     for (guint i = 0; i < comparison->shifts->len; i++) {
         const struct shifts *shifts = comparison->shifts->pdata[i];
         g_autofree char *heading = shifts_heading(shifts);
-        fprintf(out, "\n%s\n", heading);
+        putc('\n', out);
+        sentence_write("", heading, out);
         unsigned hidden;
         table_fit(table = shifts_table(shifts, layout->top, &hidden), layout->width);
         table_finish_text(table, out);

@@ -3,6 +3,7 @@
 #include "host/report/details.h"
 #include "host/report/page.h"
 #include "host/report/profile_table.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 #define DEFAULT_TOP     500

@@ -3,6 +3,7 @@
 
 #include "host/report/describe.h"
 #include "host/report/details.h"
+#include "host/report/writing.h"
 #include "lib/log/log.h"
 
 /* A record's members, less what only the log needs. */
@@ -125,8 +126,7 @@ static bool write_json(const struct report *report, const struct report_options 
 
     json_auto_t *document = json_pack("{sbsososo}", "whole", report->damage->len == 0, "damage",
                                       damage, "boots", boots, "jobs", jobs);
-    json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    putc('\n', out);
+    document_write(document, out);
     return true;
 }
 

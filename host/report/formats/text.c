@@ -7,6 +7,7 @@
 #include "host/report/profile_table.h"
 #include "host/report/relatives.h"
 #include "host/report/text.h"
+#include "host/report/writing.h"
 
 #define OUTPUT_LINES 10
 #define OUTPUT_WIDTH 200
@@ -18,7 +19,9 @@ static void write_profile(const struct profile *profile, const struct report_opt
         return;
     for (const struct profile *event = profile; event; event = event->next_event) {
         g_autofree char *summary = describe_profile(event), *cuts = describe_cuts(event);
-        fprintf(out, "%s\n%s%s", summary, cuts ? cuts : "", cuts ? "\n" : "");
+        sentence_write("", summary, out);
+        if (cuts)
+            sentence_write("", cuts, out);
     }
     unsigned hidden;
     if (profile->is_histogram && options->by == BY_FUNCTION)
@@ -40,7 +43,7 @@ void text_write_top(const struct report_job *job, unsigned rows, FILE *out)
         describe_problems(job->profiles->pdata[i], problems);
     }
     for (guint i = 0; i < problems->len; i++)
-        fprintf(out, "warning: %s\n", (const char *)problems->pdata[i]);
+        sentence_write("warning: ", problems->pdata[i], out);
 }
 
 static void write_output(const struct report_job *job, const GString *output, FILE *out)
@@ -59,10 +62,21 @@ static void write_output(const struct report_job *job, const GString *output, FI
                 line ? "there is more" : "binary data", job->number);
 }
 
+static void write_notes(const json_t *records, FILE *out)
+{
+    size_t index;
+    const json_t *record;
+    json_array_foreach (records, index, record) {
+        if (!g_str_equal(report_text(record, "type"), "note"))
+            continue;
+        g_autofree char *lead = g_strconcat(report_text(record, "level"), ": ", NULL);
+        sentence_write(lead, report_text(record, "text"), out);
+    }
+}
+
 void text_write_job(const struct report_job *job, const struct report_options *options, FILE *out)
 {
-    g_autofree char *notes = describe_notes(job->notes);
-    fputs(notes, out);
+    write_notes(job->notes, out);
     write_output(job, job->output[0], out);
     write_output(job, job->output[1], out);
     report_write_results(job, false, out);
@@ -81,10 +95,13 @@ static void write_job(const struct report_job *job, const struct report_options 
 
 void text_write_boot(const struct report_boot *boot, FILE *out)
 {
-    g_autofree char *machine = describe_machine(boot), *notes = describe_notes(boot->records);
     const char *source = report_text(boot->header, "source");
-    fprintf(out, "Machine: %s\nSource: %s. %s\n%s", machine, describe_source(source),
-            describe_caveat(source), notes);
+    g_autofree char *machine = describe_machine(boot);
+    g_autofree char *meaning =
+        g_strconcat(describe_source(source), ". ", describe_caveat(source), NULL);
+    sentence_write("Machine: ", machine, out);
+    sentence_write("Source: ", meaning, out);
+    write_notes(boot->records, out);
 }
 
 static bool write_text(const struct report *report, const struct report_options *options, FILE *out,
