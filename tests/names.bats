@@ -169,3 +169,12 @@ END
     baremeter record --target qemu -g "$(program split.c)" 200
     holds "$(baremeter report --callers seventy)" "Callers of seventy in split"
 }
+
+@test "a symbol with a version is demangled, and goes by its name without that" {
+    empty_cache
+    x86_64-linux-gnu-objcopy --redefine-sym seventy=_ZN3lib7seventyEv@@V2 \
+        --redefine-sym twenty=twenty@@V2 "$(program split.c)" versioned
+    baremeter record --target qemu -g ./versioned 200
+    holds "$(baremeter report --callers seventy)" "Callers of lib::seventy()@@V2 in versioned"
+    holds "$(baremeter report --callers twenty)" "Callers of twenty@@V2 in versioned"
+}

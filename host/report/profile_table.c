@@ -115,6 +115,7 @@ struct table *profile_table(const struct profile *profile, const struct report_o
             add_share_columns(table, "total", alone, alone);
     }
     table_name_column(table, "module");
+    table_may_drop(table, options->by == BY_LINE ? 4 : 0);
     table_name_column(table, grouping_names[options->by]);
     table_name_column(table, "function");
     table_fit(table, options->width);

@@ -79,11 +79,11 @@ const struct function *functions_get(GHashTable *functions, struct module *modul
     return function;
 }
 
-/* A compiler's copies of "work" are "work.constprop.0", "work.cold" and so on. */
+/* A compiler's copies of "work" are "work.constprop.0" and so on, and a version is "work@@V2". */
 static bool is_call_of(const char *whole, const char *name)
 {
-    static const char *const copies[] = {".constprop", ".isra",     ".part",
-                                         ".cold",      ".lto_priv", ".llvm"};
+    static const char *const copies[] = {".constprop", ".isra", ".part", ".cold",
+                                         ".lto_priv",  ".llvm", "@@"};
     if (!g_str_has_prefix(whole, name))
         return false;
     const char *rest = whole + strlen(name);
@@ -98,9 +98,9 @@ bool function_goes_by(const struct function *function, const char *name)
     if (g_str_equal(function->name, name) || is_call_of(function->identity.name, name))
         return true;
     g_autofree char *bare = name_bare(function->identity.name);
-    char *clone = strstr(bare, " [clone ");
-    if (clone)
-        *clone = '\0';
+    char *suffix = strstr(bare, " [clone ") ?: strstr(bare, "@@");
+    if (suffix)
+        *suffix = '\0';
     g_autofree char *scoped = g_strconcat("::", name, NULL);
     return g_str_equal(bare, name) || g_str_has_suffix(bare, scoped);
 }

@@ -1,7 +1,7 @@
 #include "host/symbols/names.h"
 
 #include <glib.h>
-#include <stdlib.h>
+#include <string.h>
 
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
@@ -25,11 +25,10 @@ const char *name_plain(const char *text)
 
 const char *name_demangled(const char *symbol)
 {
+    const char *const version = strchrnul(symbol, '@');
+    g_autofree char *mangled = g_strndup(symbol, (size_t)(version - symbol));
     /* Rust first: its older names are also valid in C++, where they read badly. */
-    char *full = rust_demangle(symbol, 0);
-    if (!full)
-        full = cplus_demangle_v3(symbol, DMGL_PARAMS);
-    const char *name = name_plain(full ? full : symbol);
-    free(full);
-    return name;
+    g_autofree char *plain = rust_demangle(mangled, 0) ?: cplus_demangle_v3(mangled, DMGL_PARAMS);
+    g_autofree char *name = g_strconcat(plain ? plain : mangled, version, NULL);
+    return name_plain(name);
 }

@@ -109,10 +109,29 @@ static char *without_middle(const char *name, int width)
     }
 }
 
+/* A library loses its version, and a path its folders. NULL if it is neither. */
+static char *file_shortened(const char *name, int width)
+{
+    if (strpbrk(name, "<([")) /* "work [left/part.c:3]", "operator/(int)" */
+        return NULL;
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
+        if (name_width(slash) < width)
+            return g_strconcat(ELLIPSIS, slash, NULL);
+        if (!strchr(slash + 1, '/'))
+            return name_shortened(slash + 1, width);
+    }
+    const char *version = strstr(name, ".so.");
+    g_autofree char *stem = version ? g_strndup(name, (size_t)(version - name)) : NULL;
+    return stem && name_width(stem) < width ? g_strconcat(stem, ELLIPSIS, NULL) : NULL;
+}
+
 char *name_shortened(const char *name, int width)
 {
     if (name_width(name) <= width)
         return g_strdup(name);
+    char *file = file_shortened(name, width);
+    if (file)
+        return file;
     g_autofree char *tidy = tidied(name);
     for (int shown = DEEPEST_SHOWN; shown >= 0; shown--) {
         g_autoptr(GString) text = collapsed(tidy, shown, ELLIPSIS);

@@ -1,4 +1,4 @@
-/* Makes the names of C++ and Rust fit. Free the results with g_free. */
+/* Makes the names of C++, Rust and files fit. Free the results with g_free. */
 #pragma once
 
 /* The columns that text takes on a terminal. */
@@ -6,7 +6,8 @@ int name_width(const char *text);
 
 /*
  * At most `width` columns of it. The least telling parts go first: nested template arguments, then
- * all of them and the parameters, then outer scopes, and last its middle.
+ * all of them and the parameters, then outer scopes, and last its middle. A path loses its
+ * folders first, and a library its version.
  */
 char *name_shortened(const char *name, int width);
 

@@ -1,4 +1,4 @@
-/* Shortening the names of C++ and Rust. */
+/* Shortening the names of C++, Rust and files. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -32,6 +32,11 @@ static void the_least_telling_parts_go_first(void **state)
         {NEXT, 50, "<Map<I, F> as Iterator>::next"},
         {NEXT, 24, "<Map as Iterator>::next"},
         {"alloc::search::<impl Node<K, V>>::find", 20, "alloc::search::find"},
+        {"/usr/src/python/Objects/dictobject.c:1042", 30, "…/Objects/dictobject.c:1042"},
+        {"/usr/src/python/Objects/dictobject.c:1042", 17, "dictobject.c:1042"},
+        {"/usr/src/python/Objects/dictobject.c:1042", 12, "dictob…:1042"},
+        {"libsqlite3.so.0.8.6", 14, "libsqlite3…"},
+        {"Matrix<double>::operator/(double) const", 20, "Matrix::operator/"},
         {"a_long_plain_name_in_c", 11, "a_lon…_in_c"},
         {"漢字の関数の名前", 10, "漢字…名前"},
     };
@@ -44,8 +49,8 @@ static void the_least_telling_parts_go_first(void **state)
 static void any_name_fits_any_width(void **state)
 {
     (void)state;
-    static const char *const parts[] = {"<",        ">", "(",  ")", "::", " ",
-                                        "operator", "é", "字", "[", "x"};
+    static const char *const parts[] = {"<", ">",  "(", ")", "::", " ",   "operator",
+                                        "é", "字", "[", "x", "/",  ".so."};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 5000; round++) {
         g_autoptr(GString) name = g_string_new("");
