@@ -225,6 +225,12 @@ $(under 'branch;leaf ') branch"
         "$(profile .samples)"
     same "$(baremeter report --format perf-script --event instructions:u | grep -c ' instructions:u:$')" \
         "$(records sampled .taken | head -1)"
+
+    # Side by side, what is left out has no row, rather than one of 0.
+    same "$(baremeter report -f json --event branches:u baremeter.log baremeter.log |
+        jq -r '.rows[] | select(.values[0].unit == "events").metric')" branches:u
+    run -2 baremeter report --task nobody baremeter.log baremeter.log
+    holds "$output" "no sample is of a task named 'nobody'"
 }
 
 @test "a sweep fits a narrow terminal with all its medians, and a file keeps every column" {
@@ -236,4 +242,15 @@ $(under 'branch;leaf ') branch"
     same "$(awk '/^ +64 KiB/ { print $3, $4, $5, $6, $7, $8 }' <<<"$narrow")" \
         "$(awk '/^ +64 KiB/ { print $3, $8, $9, $10, $11, substr($12, 13) }' whole)"
     holds "$(<whole)" "minimum"
+}
+
+@test "HTML has 500 rows, and with --top 0 all" {
+    # shellcheck disable=SC2016 # the assembler's
+    printf '.globl main\nmain: mov $2000, %%eax\nagain:\n%s\ndec %%eax\njnz again\nret\n' \
+        "$(seq -f 'f%g: nop' 1000)" >many.S
+    baremeter record -e instructions:u -c 1000 many.S
+    rows=$(profile '.functions | length')
+    ((rows > 500))
+    same "$(baremeter report -f html | grep -c '^<tr>.*±')" 500
+    same "$(baremeter report -f html --top 0 | grep -c '^<tr>.*±')" "$rows"
 }

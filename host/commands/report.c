@@ -11,7 +11,8 @@
 #include "host/targets/once/pending.h"
 
 #define DEFAULT_LOG      "baremeter.log"
-#define DEFAULT_TEXT_TOP 30
+#define TEXT_TOP         30
+#define HTML_TOP         500
 #define SIDE_BY_SIDE_TOP 10
 
 OPTION_TABLE(report_command_options, format, by, top, annotate, callers, callees, job, task, event,
@@ -121,34 +122,57 @@ static void warn(const struct report *report, const char *name, const struct rep
                  (const char *)report->damage->pdata[i]);
 }
 
-static struct report_options choose_options(const struct job *job, bool is_text, enum grouping by)
+static unsigned default_top(const struct job *job, const struct report_format *format)
+{
+    if (job->operand_count > 1)
+        return SIDE_BY_SIDE_TOP;
+    if (g_str_equal(format->name, "html"))
+        return HTML_TOP;
+    return g_str_equal(format->name, "text") ? TEXT_TOP : 0;
+}
+
+static struct report_options choose_options(const struct job *job,
+                                            const struct report_format *format, enum grouping by)
 {
     const char *callers = job_text(job, &report_command_options.callers, NULL);
-    const unsigned top = job->operand_count > 1 ? SIDE_BY_SIDE_TOP : is_text ? DEFAULT_TEXT_TOP : 0;
     return (struct report_options){
         .by = by,
-        .top = (unsigned)job_number(job, &report_command_options.top, top),
+        .top = (unsigned)job_number(job, &report_command_options.top, default_top(job, format)),
         .width = job_has(job, &report_command_options.full_names) ? 0 : table_width_for(stdout),
         .focus = {job_text(job, &report_command_options.callees, callers), callers != NULL},
     };
 }
 
+/* False if --task or --event leaves no sample in any of them. */
+static bool filters_match(const GArray *logs, struct error *err)
+{
+    struct error why = {""};
+    for (guint i = 0; i < logs->len; i++) {
+        const struct report *report = g_array_index(logs, struct machine_log, i).report;
+        if (!report_is_filtered(report))
+            return true;
+        g_autoptr(GPtrArray) left = report_profiles(report, 0, &why);
+        if (left)
+            return true;
+    }
+    return fail(err, "%s", why.text);
+}
+
 static bool write_report(const struct job *job, const GArray *logs,
                          const struct report_format *format, enum grouping by, struct error *err)
 {
-    const struct report_options options =
-        choose_options(job, g_str_equal(format->name, "text"), by);
+    const struct report_options options = choose_options(job, format, by);
     const char *function = job_text(job, &report_command_options.annotate, NULL);
     if (logs->len > 1 && (function || options.focus.function || by != BY_FUNCTION))
         return fail(err, "--annotate, --by, --callers and --callees take one log");
+    if (!filters_match(logs, err))
+        return false;
     if (logs->len > 1)
         return machines_write((const struct machine_log *)logs->data, logs->len, format->name,
                               &options, stdout, err);
     const struct report *report = g_array_index(logs, struct machine_log, 0).report;
-    const bool filters = report->settings.task || report->settings.event;
-    g_autoptr(GPtrArray) left = filters ? report_profiles(report, 0, err) : NULL;
-    return (left || !filters) && (function ? annotate(report, function, stdout, err)
-                                           : format->write(report, &options, stdout, err));
+    return function ? annotate(report, function, stdout, err)
+                    : format->write(report, &options, stdout, err);
 }
 
 static enum status present(const struct job *job, const GArray *logs,

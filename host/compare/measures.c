@@ -118,7 +118,7 @@ GPtrArray *measures_new(const struct report *report)
                 add(measures, &of_job, json_incref(result), NULL);
         for (guint j = 0; j < job->profiles->len; j++) {
             const struct profile *profile = job->profiles->pdata[j];
-            if (!profile->superseded)
+            if (!profile->superseded && (profile->samples || !report_is_filtered(report)))
                 add(measures, &of_job, result_of(profile), profile);
         }
         g_free(of_job.line);

@@ -343,6 +343,11 @@ bool report_load(struct report *report, const char *path, struct error *err)
     return !report->settings.job || keep_one_job(report, report->settings.job, err);
 }
 
+bool report_is_filtered(const struct report *report)
+{
+    return report->settings.event || report->settings.task;
+}
+
 int report_status(const struct report *report)
 {
     bool good = report->damage->len == 0;

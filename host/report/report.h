@@ -65,6 +65,9 @@ void report_add_damage(void *context, const char *what);
 /* The job that the latest record belonged to, or NULL. */
 const struct report_job *report_last_job(const struct report *report);
 
+/* Whether its profiles may have lost samples to `event` or `task`. */
+bool report_is_filtered(const struct report *report);
+
 /* 0 if the capture is whole and every job went well, else 1. */
 int report_status(const struct report *report);
 

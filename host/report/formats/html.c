@@ -6,7 +6,6 @@
 #include "host/report/writing.h"
 #include "lib/log/log.h"
 
-#define DEFAULT_TOP     500
 #define FEWEST_FOR_LIST 3
 
 static void write_fact(const char *label, const char *text, FILE *out)
@@ -90,14 +89,12 @@ static void write_profile(const struct profile *profile, const struct report_opt
         return;
     fputs("<div class=\"profile\">\n", out);
     write_graph(profile, out);
-    const struct report_options limited = {.by = options->by,
-                                           .top = options->top ? options->top : DEFAULT_TOP};
     unsigned hidden;
-    table_finish_html(profile_table(profile, &limited, &hidden), out);
+    table_finish_html(profile_table(profile, options, &hidden), out);
     if (hidden)
         fprintf(out, "<p>%u more rows are left out: raise --top to see them.</p>\n", hidden);
     fputs("</div>\n", out);
-    details_write(profile, &limited, true, out);
+    details_write(profile, options, true, out);
 }
 
 static void write_output(const char *label, const GString *output, FILE *out)
