@@ -81,6 +81,8 @@ setup() {
     holds "$output" "missing"
     run -2 baremeter compare -m cache-misses old new
     holds "$output" "no measured result with that --metric in common"
+    run -0 baremeter compare -m instructions -m cots old new
+    same "$(grep -o "warning: .*'" <<<"$output")" "warning: no result has a measured 'cots'"
 }
 
 # forge_values NAME WIDTH <VALUES: a log of one benchmark on Linux. Each value is a name and its runs.
@@ -192,6 +194,20 @@ work() {
     rewrite 'if .type == "done" then .status = 1 else . end' <one >failed
     run -1 baremeter compare --fail-above 1% failed one
     holds "$output" "failed is damaged or has a failed job"
+}
+
+@test "compare: in logs that were joined, jobs pair up by their lines, whatever each -o was" {
+    baremeter stat -e instructions:u -o one --env A=1 "$(program split.c)" 1
+    for side in old new; do
+        for a in 1 2; do
+            rewrite "if .line then .line |= sub(\"-o one --env A=1\"; \"-o $side$a --env A=$a\") else . end |
+                (.values[]?.value) *= $a" <one >$side$a
+        done
+    done
+    cat old1 old2 >old
+    cat new2 new1 >new
+    run -0 baremeter compare --fail-above 0% old new
+    holds "$output" "2 equal"
 }
 
 @test "compare: a job may gain a benchmark, but not lose one" {

@@ -5,6 +5,7 @@
 #include "host/compare/conditions.h"
 #include "host/compare/shifts.h"
 #include "host/report/describe.h"
+#include "host/symbols/names.h"
 
 enum rank {
     RANK_COUNT,
@@ -14,8 +15,7 @@ enum rank {
     RANK_UNMEASURED,
 };
 
-/* Some that `stat` adds unasked swing widely for no loss: with the mere place of code, or by a few.
- */
+/* Some that `stat` adds unasked swing widely for no loss, as with the mere place of code. */
 static bool is_incidental(const struct measure *measure, const json_t *value)
 {
     static const char *const names[] = {"context-switches", "cpu-migrations", "page-faults"};
@@ -218,8 +218,26 @@ static enum status judge(const struct comparison *comparison, struct error *err)
     return STATUS_GOOD;
 }
 
+static bool has_metric(const struct comparison *comparison, const char *name)
+{
+    for (guint i = 0; i < comparison->findings->len; i++) {
+        const struct finding *finding = &g_array_index(comparison->findings, struct finding, i);
+        if (g_str_equal(report_text(finding_value(finding), "name"), name))
+            return true;
+    }
+    return false;
+}
+
 static void add_warnings(struct comparison *comparison)
 {
+    /* A misspelt one would leave a hole in the gate. */
+    for (const char *const *name = comparison->rules.metrics; *name; name++)
+        if (!has_metric(comparison, *name))
+            g_ptr_array_add(
+                comparison->warnings,
+                g_strdup_printf(
+                    "no result has a measured '%s': `baremeter report` lists the metrics",
+                    name_plain(*name)));
     unsigned widened = 0;
     for (guint i = 0; i < comparison->findings->len; i++)
         widened += g_array_index(comparison->findings, struct finding, i).delta.widened;

@@ -59,24 +59,28 @@ static void check_headers(GPtrArray *warnings, const json_t *old, const json_t *
     check(warnings, "the simulated caches differ", pmu_of(old), pmu_of(new), "model");
 }
 
-static void check_job(GPtrArray *warnings, const struct pair *pair)
+/* It takes `warning` over. */
+static void add_once(GPtrArray *warnings, char *warning)
 {
-    const struct measure *old = pair->side[OLD], *new = pair->side[NEW];
-    if (old && new && old->profile &&
-        (profile_was_stopped(old->profile) || profile_was_stopped(new->profile)))
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("%s was stopped early, so its events are not those of a whole run",
-                            pair->label));
-    if (!old || !new || g_str_equal(old->arguments, new->arguments))
-        return;
-    char *warning = g_strdup_printf("the arguments of %s differ: '%s', then '%s'",
-                                    report_text(json_array_get(old->job->tasks, 0), "name"),
-                                    old->arguments, new->arguments);
     if (g_ptr_array_find_with_equal_func(warnings, warning, g_str_equal, NULL))
         g_free(warning);
     else
         g_ptr_array_add(warnings, warning);
+}
+
+static void check_job(GPtrArray *warnings, const struct pair *pair)
+{
+    const struct measure *old = pair->side[OLD], *new = pair->side[NEW];
+    if (!old || !new)
+        return;
+    if (old->profile && (profile_was_stopped(old->profile) || profile_was_stopped(new->profile)))
+        add_once(warnings,
+                 g_strdup_printf("%s was stopped early, so its events are not those of a whole run",
+                                 pair->label));
+    if (!g_str_equal(old->arguments, new->arguments))
+        add_once(warnings, g_strdup_printf("the arguments of %s differ: '%s', then '%s'",
+                                           report_text(json_array_get(old->job->tasks, 0), "name"),
+                                           old->arguments, new->arguments));
 }
 
 GPtrArray *conditions_warnings(const struct report *old, const struct report *new,

@@ -49,6 +49,8 @@ static struct measure measure_of_job(const struct report_job *job)
     g_auto(GStrv) words = words_split(job->line, &(struct error){""});
     struct job *parsed = words && *words ? job_parse(words, &(struct error){""}) : NULL;
     const bool has_program = parsed && parsed->command->flags & COMMAND_PROGRAM;
+    if (parsed) /* job_format() would quote the line as it was typed, with those options */
+        *parsed->line = '\0';
     const struct measure measure = {
         .job = job,
         .line = parsed ? job_format(parsed) : g_strdup(job->line),
@@ -59,8 +61,7 @@ static struct measure measure_of_job(const struct report_job *job)
             parsed && g_str_equal(job->command, "stat") && job_has(parsed, &stat_options.event),
         .repeats = job_repeats(job),
     };
-    if (parsed)
-        job_free(parsed);
+    job_free(parsed);
     return measure;
 }
 
