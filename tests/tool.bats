@@ -113,6 +113,8 @@ start_endless() {
     refused "name the PROGRAM" stat -p 1
     refused "leave out 'fp'" record --call-graph fp /bin/busybox
     refused "report saved.log" report -i perf.data
+    refused "--callers FUNCTION" report -g
+    refused "shows self, and total" report --no-children
     refused "see baremeter report --help" report --inputs
     refused "report --format perf-script" script
     refused "options follow the command" --target qemu stat /bin/busybox
@@ -129,6 +131,7 @@ start_endless() {
 @test "a job file names the line of a mistake before anything boots" {
     printf '# first\nexec /bin/busybox true\n\nrecord --nonsense x\n' >list.jobs
     refused jobs:4 run list.jobs
+    refused "the word after it" run - <<<'baremeter exec /bin/busybox true'
     yes 'exec builtin:spin' | head -n 100001 >list.jobs
     refused 100,000 run list.jobs
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "host/os/tool.h"
 #include "host/report/text.h"
 #include "lib/log/log.h"
 
@@ -46,9 +45,9 @@ void live_profile_record(struct view *view, const char *type, json_t *fields)
 
 void live_profile_finish(struct view *view)
 {
-    const struct report_job *job = report_last_job(view->state);
+    struct report *report = view->state;
     fflush(stdout);
-    if (job)
-        text_write_top(job, TOP_ROWS, stderr);
-    report_free(view->state);
+    if (report->jobs->len)
+        text_write_top(report->jobs->pdata[report->jobs->len - 1], TOP_ROWS, stderr);
+    report_free(report);
 }

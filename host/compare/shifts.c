@@ -7,7 +7,7 @@
 
 #define SURE_ERRORS 3
 
-/* What must agree beside the name and the module, from the surest on. Edits move lines. */
+/* What must agree beside the name and the module, from the most to the least. Edits move lines. */
 enum likeness {
     SAME_PLACE,
     SAME_FILE,

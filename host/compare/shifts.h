@@ -31,6 +31,5 @@ const struct function *shift_function(const struct shift *shift);
 struct estimates estimates_of(const struct pair *pair, const uint64_t samples[SIDES]);
 double estimates_change(const struct estimates *estimates);
 
-/* Whether the change is over three times its error. Of many functions, some exceed two by chance.
- */
+/* Whether the change is over three times its error. Among many, chance alone exceeds two. */
 bool estimates_differ(const struct estimates *estimates);

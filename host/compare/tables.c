@@ -187,7 +187,7 @@ struct table *shifts_table(const struct shifts *shifts, unsigned top, unsigned *
         if (shifts->has_totals)
             add_change(table, &shift->total);
         table_cell(table, "%s", shift_function(shift)->module->name);
-        table_function_cell(table, shift_function(shift));
+        table_function_cell(table, shift_function(shift), 0);
     }
     *hidden = count > top ? count - top : 0;
     return table;

@@ -15,7 +15,7 @@ static bool read_to_end(int fd, const char *path, GString *text, struct error *e
     if (fd < 0 || fstat(fd, &status))
         return fail(err, "%s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return fail(err, "%s is a directory: name each file", path);
+        return fail(err, "%s is a directory, and a file is needed here", path);
 
     while (MAX((size_t)status.st_size, text->len) <= MAX_FILE_BYTES) {
         if (S_ISCHR(status.st_mode) && text->len > MAX_DEVICE_BYTES)

@@ -5,8 +5,7 @@
 
 void signals_catch(void);
 
-/* How often Ctrl-C or SIGTERM has come. The third kills, for when we are stuck writing to a pipe.
- */
+/* How often Ctrl-C or SIGTERM has come. The third kills, in case a pipe has us stuck. */
 int signals_interrupts(void);
 
 /* Nobody reads our output any more, as after `| head`. */

@@ -11,8 +11,7 @@ struct tool {
     char **output, **messages;
 };
 
-/* What this host calls a tool such as "gcc" or "objdump" that works on `arch`. The caller frees it.
- */
+/* What this host calls a tool such as "gcc" that works on `arch`. The caller frees it. */
 char *tool_name(const char *arch, const char *name);
 
 /* False unless it exits with 0. It inherits our descriptors. */

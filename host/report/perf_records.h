@@ -7,8 +7,7 @@
 
 struct perf_event_attr perf_attribute(const struct profile *profile);
 
-/* Each profile's samples have its index, from 1, as their ID. With no `out` it only counts bytes.
- */
+/* Each profile's samples have its index, from 1, as their ID. With no `out` it only measures. */
 bool perf_write_records(const GPtrArray *profiles, FILE *out, uint64_t *bytes, struct error *err);
 
 /* A path that ends in the module's name, and at which perf finds its file. It is interned. */

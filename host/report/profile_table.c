@@ -79,16 +79,17 @@ void table_name_column(struct table *table, const char *heading)
     table_may_shorten(table);
 }
 
-void table_function_cell(struct table *table, const struct function *function)
+void table_function_cell(struct table *table, const struct function *function, unsigned depth)
 {
-    table_cell(table, "%s%s", function->name, function->always_inlined ? " (inlined)" : "");
+    table_cell(table, "%*s%s%s", 2 * depth, "", function->name,
+               function->always_inlined ? " (inlined)" : "");
 }
 
 static void add_names(struct table *table, const struct row *row, enum grouping by)
 {
     table_cell(table, "%s", row->function ? row->function->module->name : "");
     if (row->function && by == BY_FUNCTION)
-        table_function_cell(table, row->function);
+        table_function_cell(table, row->function, 0);
     else
         table_cell(table, "%s", row->name);
     table_cell(table, "%s", row->function && by == BY_LINE ? row->function->name : "");

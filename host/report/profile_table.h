@@ -8,6 +8,6 @@
 struct table *profile_table(const struct profile *profile, const struct report_options *options,
                             unsigned *hidden);
 
-/* Adds the last column, whose names give way in a narrow terminal; or a cell of it. */
+/* Adds a column whose names give way in a narrow terminal; or a cell, indented by its depth. */
 void table_name_column(struct table *table, const char *heading);
-void table_function_cell(struct table *table, const struct function *function);
+void table_function_cell(struct table *table, const struct function *function, unsigned depth);

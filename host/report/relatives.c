@@ -33,8 +33,7 @@ static void add_row(struct listing *listing, uint64_t samples, const struct func
     table_cell(table, "%.2f%%", share_percent(samples, listing->all));
     table_cell(table, "%s", function ? function->module->name : "");
     if (function)
-        table_cell(table, "%*s%s%s", 2 * depth, "", function->name,
-                   function->always_inlined ? " (inlined)" : "");
+        table_function_cell(table, function, depth);
     else
         table_cell(table, listing->options->focus.callers ? "[no caller]" : "[its own code]");
 }

@@ -1,6 +1,5 @@
 #include "host/report/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +19,6 @@ struct report_loader {
     struct sequence *sequence; /* NULL unless the order is kept */
     uint64_t seq;              /* the latest record's */
     uint64_t job_id;           /* the log's own number for `job`; 0 once that has ended */
-    uint64_t format;           /* the newest seen */
 };
 
 const char *report_text(const json_t *record, const char *key)
@@ -249,7 +247,6 @@ static void take_for_boot(struct report_loader *loader, const char *type, json_t
 {
     if (g_str_equal(type, "log")) {
         json_object_update(loader->boot->header, record);
-        loader->format = MAX(loader->format, log_get_count(record, "format"));
     } else if (g_str_equal(type, "end")) {
         loader->boot->status = (int)MIN(log_get_count(record, "status"), INT_MAX);
         loader->boot = NULL;
@@ -292,55 +289,6 @@ void report_add_damage(void *context, const char *what)
 {
     struct report *report = context;
     g_ptr_array_add(report->damage, g_strdup(what));
-}
-
-const struct report_job *report_last_job(const struct report *report)
-{
-    return report->loader->job;
-}
-
-static bool read_capture(struct report *report, FILE *file)
-{
-    struct log_reader *reader = log_reader_new(&(struct log_handlers){
-        .record = report_add_record, .damage = report_add_damage, .context = report});
-    char bytes[1 << 16];
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file)) > 0;)
-        log_reader_feed(reader, bytes, size);
-    const int cause = errno;
-    log_reader_finish(reader);
-    errno = cause;
-    return !ferror(file);
-}
-
-static bool keep_one_job(struct report *report, unsigned number, struct error *err)
-{
-    if (number > report->jobs->len)
-        return fail(err, "there is no job %u: the last is %u", number, report->jobs->len);
-    report->loader->job = g_ptr_array_steal_index(report->jobs, number - 1);
-    g_ptr_array_set_size(report->jobs, 0);
-    g_ptr_array_add(report->jobs, report->loader->job);
-    return true;
-}
-
-bool report_load(struct report *report, const char *path, struct error *err)
-{
-    const bool piped = g_str_equal(path, "-");
-    const char *const name = piped ? "standard input" : path;
-    FILE *file = piped ? stdin : fopen(path, "rbe");
-    const bool read = file && read_capture(report, file);
-    if (!read)
-        fail(err, "cannot read %s: %s", name, g_strerror(errno));
-    if (file && !piped)
-        fclose(file);
-    if (!read)
-        return false;
-    if (report->boots->len == 0)
-        return fail(err, "%s: %s", name, (const char *)report->damage->pdata[0]);
-    if (report->loader->format > LOG_FORMAT)
-        return fail(err,
-                    "%s has log format %" PRIu64 ", and this baremeter reads up to %d: upgrade it",
-                    name, report->loader->format, LOG_FORMAT);
-    return !report->settings.job || keep_one_job(report, report->settings.job, err);
 }
 
 bool report_is_filtered(const struct report *report)

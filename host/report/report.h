@@ -62,9 +62,6 @@ bool report_load(struct report *report, const char *path, struct error *err);
 void report_add_record(void *context, const char *type, json_t *original);
 void report_add_damage(void *context, const char *what);
 
-/* The job that the latest record belonged to, or NULL. */
-const struct report_job *report_last_job(const struct report *report);
-
 /* Whether its profiles may have lost samples to `event` or `task`. */
 bool report_is_filtered(const struct report *report);
 

@@ -11,8 +11,7 @@ struct node {
     uint64_t self, total;
 };
 
-/* With a function, the root's children are those of that name, and theirs its callers or callees.
- */
+/* With a function, the root's children have its name, and theirs are its callers or callees. */
 struct focus {
     const char *function; /* or NULL */
     bool callers;

@@ -29,8 +29,7 @@ void capture_divert(struct capture *capture,
 /* The target would not start as it was asked to, which is bad usage. */
 void capture_refuse(struct capture *capture);
 
-/* The monitor hears what is written to `fd`, so Ctrl-C can ask it to end a `record` in good order.
- */
+/* The monitor hears what is written to `fd`, so Ctrl-C can ask it to end a `record`. */
 void capture_set_input(struct capture *capture, int fd);
 
 /* False, with a sentence, on Ctrl-C, after a panic, or if a silence of this length is too long. */

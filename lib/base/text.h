@@ -1,4 +1,4 @@
-/* Text built up with stdio. Running out of memory ends the program. */
+/* Builds text with stdio, and cleans users' text. Running out of memory ends the program. */
 #pragma once
 
 #include <stdio.h>

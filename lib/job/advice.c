@@ -1,4 +1,4 @@
-/* What to do in place of a command or an option that only perf has. */
+/* What to do in place of a command or an option that we lack, mostly one of perf's. */
 #include <string.h>
 
 #include "lib/base/alloc.h"
@@ -12,6 +12,7 @@ static const struct {
     const char *advice;
 } habits[] = {
     {NULL, {"annotate"}, "use report --annotate FUNCTION"},
+    {NULL, {"baremeter"}, "a job begins with the word after it"},
     {NULL, {"diff"}, "use compare"},
     {NULL, {"script"}, "use report --format perf-script"},
     {NULL, {"top"}, "use record, which shows the hot functions when it ends"},
@@ -25,6 +26,8 @@ static const struct {
     {"stat", {"-M", "--metrics"}, "define one with --metric NAME=EXPR"},
     {"report", {"-i", "--input"}, "name the log with no option, as in: report saved.log"},
     {"report", {"-s", "--sort"}, "use --by function, task, cpu or line"},
+    {"report", {"--children", "--no-children"}, "it shows self, and total if there are stacks"},
+    {"report", {"-g", "--call-graph"}, "use --callers FUNCTION or --callees FUNCTION"},
     {"report", {"--stdio"}, "text is the default"},
     {"report", {"-o", "--output"}, "it writes to standard output, so use > FILE"},
 };

@@ -1,5 +1,4 @@
-/* Callgrind's format, for callgrind_annotate and KCachegrind. Costs are events: samples by period.
- */
+/* Callgrind's format, for callgrind_annotate and KCachegrind. A cost is samples times period. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -38,7 +38,7 @@ void text_write_top(const struct report_job *job, unsigned rows, FILE *out)
 {
     const struct report_options options = {.top = rows, .width = table_width_for(out)};
     g_autoptr(GPtrArray) problems = g_ptr_array_new();
-    for (guint i = 0; job && i < job->profiles->len; i++) {
+    for (guint i = 0; i < job->profiles->len; i++) {
         write_profile(job->profiles->pdata[i], &options, out);
         describe_problems(job->profiles->pdata[i], problems);
     }
