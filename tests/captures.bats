@@ -65,7 +65,9 @@ tally() {
     holds "$output" "instructions:u"
 
     # Whichever one is lost, every other job is still there.
-    for seq in $(seq 0 "$(records end .seq clean.log)"); do
+    last=$(records end .seq clean.log)
+    ((last > 10))
+    for seq in $(seq 0 "$last"); do
         grep -v "^{\"seq\":$seq," clean.log >lacking.log
         run -1 baremeter report lacking.log
         [[ $output == *"record $seq is missing"* || $output == *"cut after record $((seq - 1))"* ]]
@@ -105,7 +107,9 @@ tally() {
 @test "unknown records, keys and columns are skipped, and a newer format is refused" {
     rewrite '.later = [1] | if .columns then .columns.later = "?" else . end |
         if .type == "exit" then .type = "later" else . end' <clean.log >later.log
-    same "$(baremeter report later.log)" "$(baremeter report clean.log)"
+    run -0 --separate-stderr baremeter report later.log
+    holds "$output" seventy
+    same "$output" "$(baremeter report clean.log)"
     rewrite 'if .format then .format = 99 else . end' <clean.log >newer.log
     run -2 baremeter report newer.log
     holds "$output" "has log format 99"

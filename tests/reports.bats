@@ -20,9 +20,9 @@ save() {
     baremeter report --format "$1" >"$file"
 }
 
-# count KEY NAME
+# count KEY NAME: never empty, or it would equal what a broken format gives.
 count() {
-    profile ".functions[] | select(.name == \"$2\").$1"
+    profile "(.functions[] | select(.name == \"$2\").$1) // \"no $2\""
 }
 
 # line_of TEXT: its line in call_tree.c.

@@ -253,7 +253,8 @@ interrupt() {
 
 @test "doctor and serve list no option that they would ignore" {
     for command in doctor serve; do
-        [[ $(baremeter $command --help) != *--output* ]]
+        run -0 baremeter $command --help
+        [[ $output == *Usage:* && $output != *--output* ]]
     done
     refused --silence serve --silence 5
     baremeter doctor --target qemu --memory 2G

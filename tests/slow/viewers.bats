@@ -122,10 +122,25 @@ viewer() {
     for kind in self:no total:yes; do
         run -0 --separate-stderr callgrind_annotate --threshold=100 --inclusive="${kind#*:}" callgrind.out
         same "$stderr" ""
+        holds "$output" "call_tree.c:leaf [call_tree]"
         same "$(sed -En 's/,//g; s/^ *([0-9]+)0000 \(.*call_tree.c:(\w+) \[call_tree\]$/\1 \2/p' \
             <<<"$output" | sort)" "$(profile ".functions[] | select(.file // \"\" |
                 endswith(\"call_tree.c\")) | select(.${kind%:*} > 0) | \"\(.${kind%:*}) \(.name)\"" \
             "$BATS_FILE_TMPDIR/tree.log" | sort)"
     done
     [[ $output =~ [0-9]\ \([0-9.]+%\)[^$'\n']*"the leaf's loop" ]]
+}
+
+@test "callgrind_annotate has each event's cost, also in a shared library" {
+    x86_64-linux-gnu-gcc -O2 -g -shared -fPIC -DTHREE "$ROOT/tests/programs/namesakes.c" -o libthree.so
+    x86_64-linux-gnu-gcc -O2 -g "$ROOT/tests/programs/namesakes.c" "$PWD/libthree.so" -o dynamic
+    baremeter record -g -e instructions:u,branches:u -c 1000 ./dynamic
+    baremeter report --format callgrind --no-inline >callgrind.out
+    run -0 --separate-stderr callgrind_annotate --auto=no callgrind.out
+    same "$stderr" ""
+    # It adds up the program's `work` and the library's, which have one source file.
+    same "$(awk '/:work \[/ { gsub(/,|\([^)]*\)/, ""); print $1, $2 }' <<<"$output")" \
+        "$(baremeter report --format json --no-inline | jq -r '[.jobs[0].profiles[] |
+            [.functions[] | select(.name == "work").self * 1000] | add] | join(" ")')"
+    holds "$output" "Events recorded:  instructions_u branches_u"
 }
