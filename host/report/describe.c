@@ -106,7 +106,7 @@ char *describe_cuts(const struct profile *profile)
 
 void describe_problems(const struct profile *profile, GPtrArray *problems)
 {
-    g_autofree uint64_t *samples = g_new0(uint64_t, profile->modules->len);
+    uint64_t *const samples = g_new0(uint64_t, profile->modules->len);
     for (guint i = 0, place; i < profile->stacks->len; i++) {
         const struct stack *stack = profile->stacks->pdata[i];
         if (g_ptr_array_find(profile->modules, location_module(stack->top->location), &place))
@@ -119,6 +119,7 @@ void describe_problems(const struct profile *profile, GPtrArray *problems)
         if (problem && !g_ptr_array_find(problems, problem, NULL))
             g_ptr_array_add(problems, (void *)problem);
     }
+    g_free(samples);
 }
 
 char *describe_output(const GString *output)
