@@ -28,11 +28,23 @@ const char *call_name(uint64_t number)
     return "unknown";
 }
 
+static const struct linux_call *find_call(uint64_t number)
+{
+    static const struct linux_call *recent[256]; /* by the number's low byte */
+    const struct linux_call **const known = &recent[number % COUNT(recent)];
+    for (size_t i = 0; !*known || (*known)->number != number; i++) {
+        if (i == REGISTRY_COUNT(linux_calls))
+            return NULL;
+        *known = REGISTRY_AT(linux_calls, i);
+    }
+    return *known;
+}
+
 static int64_t dispatch(struct call *call)
 {
-    for (size_t i = 0; i < REGISTRY_COUNT(linux_calls); i++)
-        if (REGISTRY_AT(linux_calls, i)->number == call->number)
-            return REGISTRY_AT(linux_calls, i)->serve(call);
+    const struct linux_call *const entry = find_call(call->number);
+    if (entry)
+        return entry->serve(call);
     call_warn("made system call %" PRIu64 " (%s), which is not supported here and returned ENOSYS",
               call->number, call_name(call->number));
     return -ENOSYS;
