@@ -85,10 +85,18 @@ region-spread Spread of 50 user + kernel counts of a region
 program-spread Spread of 50 user + kernel counts of a program
 bytes Bytes per sample of the zlib example
 seconds Seconds from the command to a profile (timer)
+first-seconds The same, the first time after a build
 END
 }
 
 first_profile=(record -e instructions:u -c "$PERIOD" ./loop)
+
+# With none of the emulator's translations kept.
+afresh() {
+    rm -f translations
+    part=$part,translations=translations ours "${first_profile[@]}"
+}
+
 echo "perf ${first_profile[*]} && perf report --stdio" >first.sh
 "$root/tests/conformance/fetch.sh" >/dev/null
 
@@ -99,7 +107,7 @@ for part; do
         "$linux" "$part,trace=trace" first.sh loop >/dev/null
         traced
         # Linux boots faster in real time than when it counts instructions.
-        ICOUNT=0 seconds 3 "$linux" "$part" first.sh loop
+        ICOUNT=0 seconds 3 "$linux" "$part" first.sh loop | sed 'p; s/^/first-/'
     } >theirs
     echo "Measuring $part under baremeter" >&2
     {
@@ -107,6 +115,7 @@ for part; do
         part=$part,trace=trace ours "${first_profile[@]}"
         traced
         seconds 10 ours "${first_profile[@]}"
+        seconds 5 afresh | sed 's/^/first-/'
     } >mine
     show
 done

@@ -20,5 +20,5 @@ $(OUT)/monitor-symbols.elf: $(OUT)/monitor/builtin/snippet.o
 endif
 
 .PHONY: benchmark-nanobench
-benchmark-nanobench: all emulator ## time one snippet, and 1,000, on the emulator
-	@BUILD=$(BUILD) benchmarks/nanobench.sh
+benchmark-nanobench: all emulator ## time one snippet, and 1,000, on the emulator; BESIDE names another build of the tool
+	@benchmarks/nanobench.sh $(BUILD)/baremeter $(BESIDE)

@@ -5,7 +5,7 @@
 load emulator/helpers
 
 LOAD='W 0' STORE='W 1' MODIFY='W 2' STRADDLE='W 3' FLUSH='W 4' FAULT='W 5' CODE='W 6'
-PATTERN='W 7' RANDOM_BRANCH='W 8' TARGETS='W 9' DETOUR='W a'
+PATTERN='W 7' RANDOM_BRANCH='W 8' TARGETS='W 9' DETOUR='W a' STREAM='W b'
 
 # Intel's counters 0 and 1, by unit mask and event.
 events() {
@@ -34,6 +34,12 @@ events() {
     expect '16 16' intel "$(events 81d0 412e) $FLUSH 400 40"
     # The handler changes two words in place; IRET's own loads are not seen.
     expect '48 0' intel "$(events 81d0 82d0) $FAULT 400 40"
+}
+
+@test "models: non-temporal stores miss once a line, and leave it in no cache" {
+    expect '16384 1024' intel "$(events 82d0 412e) $STREAM 10000 4"
+    # Stores of the same 64K would hit L2 from their second walk on.
+    expect '1024 1024;1024 0' intel "$(events 82d0 412e) $STREAM 10000 40 $STORE 10000 40"
 }
 
 @test "models: the offcore MSRs choose loads or stores, and accesses or misses" {

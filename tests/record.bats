@@ -147,6 +147,14 @@ instructions() {
     none_lost
 }
 
+@test "samples that wait take none of the task's lines of cache" {
+    # Over 50,000 samples would fill these caches, and the buffer's 4,096 lines would miss twice.
+    printf "record -e cache-misses:u/period=100000000/,instructions:u -c 400 %s $(program keeps_warm.c)\n" '' -g |
+        baremeter run --target emulator:intel,llc=512K -
+    same "$(records sampled 'select(.taken > 0).taken > 49000' | xargs)" "true true"
+    same "$(records sampled 'select(.taken == 0).total / 4096 | round' | xargs)" "1 1"
+}
+
 @test "Ctrl-C is heard by a task that has gone to sleep, and its samples are kept" {
     env --default-signal=INT baremeter record -c 5000 /bin/busybox sleep 1000000 2>errors 3>&- &
     until grep -qs '"progress"' baremeter.log; do

@@ -28,7 +28,7 @@ code body_empty, body_loop, body_self_loop, body_rep, body_fault, body_trap, bod
     body_patch, body_rdpmc, body_indirect;
 typedef uint32_t walk(uint32_t counter, uint32_t bytes, uint32_t stride);
 walk walk_load, walk_store, walk_modify, walk_straddle, walk_flush, walk_fault, walk_code,
-    walk_pattern, walk_random, walk_targets, walk_detour;
+    walk_pattern, walk_random, walk_targets, walk_detour, walk_stream;
 void sled(uint32_t msr, uint32_t value);
 void guest_main(const struct multiboot_info *info);
 
@@ -124,7 +124,7 @@ static void count_walk(uint32_t n)
 {
     static walk *const walks[] = {walk_load,   walk_store,   walk_modify, walk_straddle,
                                   walk_flush,  walk_fault,   walk_code,   walk_pattern,
-                                  walk_random, walk_targets, walk_detour};
+                                  walk_random, walk_targets, walk_detour, walk_stream};
     const uint32_t bytes = (uint32_t)next_number(), stride = (uint32_t)next_number();
     uint32_t counts[4];
 

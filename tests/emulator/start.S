@@ -191,6 +191,10 @@ two_returns:
         ret
 1:      walked
 
+        walk stream
+        movnti %edx, BUFFER(%ebx)
+        walked
+
 /* sled(msr, value) writes the MSR, then runs NOPs with a jump after every seventh. */
         .globl sled, sled_start
 sled:   mov 4(%esp), %ecx

@@ -98,7 +98,7 @@ int call_write(uint64_t address, const void *bytes, size_t size)
 int call_string(uint64_t address, char *text, size_t size)
 {
     /* In pieces that cross no page, since the next may be missing. */
-    const size_t most = 256;
+    const size_t most = 64;
     for (size_t done = 0, piece; done < size; done += piece) {
         piece = MIN(size - done, most - (address + done) % most);
         if (call_read(address + done, text + done, piece) < 0)
