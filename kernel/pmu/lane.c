@@ -18,10 +18,11 @@ static bool lend(const struct counter *counter, const struct thread *thread, str
     const struct ring *const ring = counter->ring;
     const struct unwind_cache *const cache = ring && ring->stacks ? unwind_cache(ring->cpu) : NULL;
     if (!ring || !ring->parks || (ring->stacks && !(ring->stream && cache)) ||
-        !ring_knows(ring, thread) || counter->config.flags & ABI_COUNT_DETAILS ||
+        counter->config.flags & ABI_COUNT_DETAILS ||
         counter->least + counter->spread > LONGEST_PERIOD)
         return false;
-    /* The long path writes the record that wraps the ring, or that wakes the monitor. */
+    /* The long path writes the record that wraps the ring, wakes the monitor, or names the thread.
+     */
     const uint64_t next = (uint64_t)ring_next(ring), wake = min(ring->shared->wake, ring->capacity);
     const uint64_t before_wake = wake - min(wake, ring_outstanding(ring) + (ring->stream ? 2 : 1));
     const uint64_t quiet =
@@ -30,7 +31,7 @@ static bool lend(const struct counter *counter, const struct thread *thread, str
         .cache = cache,
         .first = next,
         .cursor = next,
-        .limit = next + quiet * ring->record_bytes,
+        .limit = next + (ring_knows(ring, thread) ? quiet * ring->record_bytes : 0),
         .tag = ring->stream ? sizeof(struct abi_record) / 8 : thread->name.tag,
         .least = counter->least,
         .spread = counter->spread,
