@@ -11,6 +11,7 @@ test-compilers: ## build with each of COMPILERS, warnings as errors, and run the
 	@scripts/need.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(filter clang,$(COMPILERS))
 	@for compiler in $(COMPILERS); do \
 		build=$(BUILD)/with-$${compiler##*/}; \
-		$(MAKE) STRICT=1 CC=$$compiler BUILD=$$build products emulator && \
+		$(MAKE) STRICT=1 CC=$$compiler BUILD=$$build products emulator \
+			$$build/$(ARCH)/examples/compress && \
 		BUILD=$$build tests/run.sh $(addprefix tests/,kernel.bats record.bats selftest.bats) || exit; \
 	done
