@@ -168,7 +168,7 @@ static void narrow(struct table *table)
     while (names > LEAST_NAME && width_with(table, names) > table->width)
         names--;
     for (guint i = 0; i < table->columns->len; i++)
-        if (column_of(table, i)->may_shorten)
+        if (column_of(table, i)->may_shorten && column_of(table, i)->width)
             shorten_column(table, i, room_in(table, column_of(table, i), names));
 }
 
