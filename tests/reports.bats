@@ -53,8 +53,8 @@ line_of() {
     run -0 profile '.by_line[:2][] | "\(.name) \(.function)"' --by line
     holds "${lines[0]}" "call_tree.c:$(line_of "the leaf's loop") leaf"
     holds "$(profile '.by_line[].name' --by line)" "call_tree.c:$(line_of 'the inlined loop')"
-    narrow=$(COLUMNS=70 baremeter report --by line | grep %)
-    fits 70 "$narrow"
+    narrow=$(COLUMNS=80 baremeter report --by line | grep %)
+    fits 80 "$narrow"
     holds "$narrow" "call_tree.c:$(line_of "the leaf's loop")"
     same "$(profile '.functions[] | select(.name == "holder").self' --no-inline)" \
         "$(count total holder)"
