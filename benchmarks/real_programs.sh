@@ -42,12 +42,10 @@ looks() {
 under_baremeter() {
     local task="--env LD_PRELOAD=./window.so --env PYTHONHASHSEED=0 ${!name}"
     local record="record -e instructions:u -c $PERIOD" seen clocks job mode index samples files
-    echo "exec $task; exec ./clock; $record $task; $record -g $task; exec ./clock
-        ${record/$PERIOD/$NEVER_DUE} $task" | ours run - >output
+    echo "exec $task; exec ./clock; $record $task; $record -g $task; exec ./clock" | ours run - >output
     mapfile -t seen < <(sed -n 's/^window //p' errors)
     mapfile -t clocks < <(grep -aoE 'clock [0-9]+$' output | cut -d' ' -f2)
     echo "$name alone 0 0 ${seen[0]}"
-    echo "$name idle 0 0 ${seen[3]}"
     for job in 3:flat:1 4:stacks:2; do
         IFS=: read -r job mode index <<<"$job"
         samples=$(logged "$job" sampled .taken)
@@ -75,8 +73,8 @@ looks=$(looks)
 for name in $PROGRAMS; do
     awk -v name="$name" -v part="$part" -v looks="$looks" '
         $1 == name { for (i = 3; i <= NF; i++) cell[FILENAME, $2, i] = $i }
-        function added(who, mode, column, base) {
-            return (cell[who, mode, column] - cell[who, base ? base : "alone", column]) / cell[who, mode, 3] + \
+        function added(who, mode, column) {
+            return (cell[who, mode, column] - cell[who, "alone", column]) / cell[who, mode, 3] + \
                 (who == "mine" && column == 5 ? looks : 0)
         }
         function row(label, theirs, mine, digits) {
@@ -92,8 +90,6 @@ for name in $PROGRAMS; do
             both("Instructions", "flat", 5, 0)
             both("L1 misses (simulated)", "flat", 6, 2)
             both("Last-level misses (simulated)", "flat", 7, 3)
-            row(". . . beyond a recording in which no sample is due", added("theirs", "flat", 7, "idle"),
-                added("mine", "flat", 7, "idle"), 4)
             both("Instructions with -g", "stacks", 5, 0)
             row(". . . with the libraries'"'"' tables, in so short a run", added("theirs", "stacks", 5),
                 added("mine", "stacks", 5) + cell["mine", "tables", 3] / cell["mine", "stacks", 3], 0)

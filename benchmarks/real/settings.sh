@@ -1,7 +1,6 @@
 # shellcheck shell=dash disable=SC2034
 # What both halves of real_programs.sh run.
 PERIOD=20011
-NEVER_DUE=1000000000
 PROGRAMS='sqlite3 python3 xz'
 sqlite3='/usr/bin/sqlite3 -init work.sql :memory: .quit'
 python3='/usr/bin/python3 -S work.py'

@@ -17,9 +17,9 @@ window() {
 sample() {
     local mode=$1 seen samples
     shift
-    seen=$(window perf record -q -B -N --no-bpf-event -o /tmp/perf.data -e instructions:u "$@")
+    seen=$(window perf record -q -B -N --no-bpf-event -o /tmp/perf.data -e instructions:u -c $PERIOD "$@")
     samples=$(perf report -i /tmp/perf.data --stats 2>/dev/null | awk '/SAMPLE events/ { print $3; exit }')
-    echo "$name $mode ${samples:-0} $(wc -c </tmp/perf.data) $seen"
+    echo "$name $mode $samples $(wc -c </tmp/perf.data) $seen"
     rm /tmp/perf.data
 }
 
@@ -27,8 +27,7 @@ command=
 for name in $PROGRAMS; do
     eval "command=\$$name"
     echo "$name alone 0 0 $(window)"
-    sample idle -c $NEVER_DUE
-    sample flat -c $PERIOD
-    sample stacks -c $PERIOD -g
-    sample dwarf -c $PERIOD --call-graph dwarf
+    sample flat
+    sample stacks -g
+    sample dwarf --call-graph dwarf
 done
