@@ -42,6 +42,8 @@ $(FUZZ)/log: $$(HOST_OBJECTS) $(call fuzzed,hosted,host/os/directories.c host/os
 	$(sort $(shell find host/compare host/bench host/report host/symbols -name '*.c')))
 $(FUZZ)/archive: $(call fuzzed,hosted,user/monitor/core/files.c) $(OUT)/monitor/builtin/spin.o
 $(FUZZ)/mappings: $(call fuzzed,kernel,tests/fuzz/kernel/mappings.c $(addprefix kernel/memory/,mappings.c space.c ranges.c))
+$(FUZZ)/signal_frame: $(call fuzzed,kernel,tests/fuzz/kernel/signal_frame.c) \
+	$(call fuzzed,hosted,user/monitor/linux/x86_64/frame.c)
 $(FUZZ)/boot: $(call fuzzed,kernel,tests/fuzz/kernel/boot.c kernel/memory/ranges.c kernel/text.c \
 	$(addprefix boot/,boot.c multiboot1.c multiboot2.c devicetree.c) drivers/acpi.c drivers/aml.c)
 

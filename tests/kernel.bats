@@ -92,10 +92,11 @@ load helpers
 }
 
 @test "50,000 random system calls neither crash the kernel nor show its memory" {
-    echo "exec $(program random_calls.c) 1; exec /bin/busybox echo alive" >list.jobs
+    echo "exec $(program random_calls.c) 1; exec $(program random_frames.c)
+          exec /bin/busybox echo alive" >list.jobs
     run --separate-stderr baremeter run --memory 256M list.jobs
     [[ ${lines[0]} =~ ^50[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
-    same "${lines[1]}" alive
+    same "${lines[*]:1}" "2000 frames alive"
 }
 
 @test "a hermetic task has only the variables of --env, and a job's own win over those of run" {

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "$1" && pwd)
 rm -rf "${2:?}"
-mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings,unwind,paths,loader,requests}
+mkdir -p "$2"/{job,log,event,config,upload,archive,elf,boot,mappings,unwind,paths,loader,requests,signal_frame}
 cd "$2"
 
 # words NUMBER...: each as 32 bits, little-endian.
@@ -97,4 +97,5 @@ for arch in x86_64 aarch64; do
     "$arch-linux-gnu-gcc" -O2 -shared -fPIC -nostdlib -s "$root/tests/programs/hard_stacks.c" \
         -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16,--build-id=none -o "unwind/$arch"
 done
-words 0 8 0 0 0 16 16 8 0xfff8 0x10000 >unwind/rows
+words 8 0 0 0 16 8 0xfff8 0x10000 >unwind/rules
+words 0xffff00b8 0xffff03c0 >signal_frame/flags

@@ -109,6 +109,7 @@ JOBS
 @test "50,000 random system calls neither crash the kernel nor show its memory" {
     run --separate-stderr baremeter exec --memory 256M "$(program random_calls.c)" 1
     [[ $output =~ ^50[0-9]{3}\ calls,\ [0-9]{4,}\ accepted,\ 0\ leaks$ ]]
+    same "$(baremeter exec "$(program random_frames.c)")" "2000 frames"
 }
 
 @test "threads run, move and stop under both GICs" {

@@ -22,3 +22,4 @@ fuzz() {
 @test "fuzz: a task's calls on paths" { fuzz paths 10000; }
 @test "fuzz: the loader" { fuzz loader 10000; }
 @test "fuzz: requests for the host's files" { fuzz requests 3000; }
+@test "fuzz: signal frames" { fuzz signal_frame 20000; }
