@@ -7,7 +7,7 @@ $(BUILD)/benchmarks/%: benchmarks/%.c $(OUT)/libbaremeter.a
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -fno-omit-frame-pointer -static $^ -lm -o $@
 
 $(BUILD)/benchmarks/tables: $(addprefix $(OUT)/monitor/,lib/base/alloc.o \
-	$(addprefix user/monitor/record/,cfi.o cfi_states.o rules.o tables.o))
+	$(addprefix user/monitor/record/,cfi.o cfi_states.o rows.o rules.o tables.o))
 
 $(BUILD)/benchmarks/window.so: benchmarks/window.c
 	$(call say,CC)

@@ -11,6 +11,7 @@
 #include "kernel/cpu.h"
 #include "kernel/syscall.h"
 #include "tests/fuzz/fuzz.h"
+#include "user/monitor/record/rows.h"
 #include "user/monitor/record/tables.h"
 
 #define CODE        0x400000
@@ -100,16 +101,13 @@ static bool take_table(const struct abi_unwind_table *table, struct error *err)
 /* Each rule is for a few bytes of code. */
 static void take_rules(const uint8_t *data, size_t size)
 {
-    static struct abi_unwind_row rows[CODE_BYTES / 4];
-    const size_t count = min(size / sizeof rows->rule, COUNT(rows));
-    for (size_t i = 0; i < count; i++) {
-        rows[i].start = (uint32_t)(4 * i);
-        memcpy(&rows[i].rule, data + i * sizeof rows->rule, sizeof rows->rule);
-    }
-    struct abi_unwind_table *const table =
-        count ? table_of_rows(CODE, CODE_BYTES, rows, count) : NULL;
-    if (table)
-        take_table(table, NULL);
+    struct abi_unwind_rule rule = {0};
+    struct rows rows = rows_begin(CODE, CODE_BYTES, 1);
+    rows_add(&rows, 0, &rule);
+    for (size_t i = 0; i < min(size / sizeof rule, CODE_BYTES / 4); i++)
+        rows_add(&rows, (uint32_t)(4 * i), memcpy(&rule, data + i * sizeof rule, sizeof rule));
+    struct abi_unwind_table *const table = rows_finish(&rows);
+    take_table(table, NULL);
     free(table);
 }
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "lib/base/alloc.h"
+#include "user/monitor/record/rows.h"
 #include "user/monitor/record/rules.h"
 
 /* In .eh_frame_hdr: the encoding that linkers give the address of .eh_frame, and where that is. */
@@ -27,8 +28,7 @@ struct maker {
     size_t function_count;
 
     uint64_t start; /* of the table, by the file's own addresses */
-    struct abi_unwind_row *rows;
-    size_t row_count, row_room;
+    struct rows rows;
 };
 
 static struct cfi_cursor part_of_file(const struct maker *maker, uint64_t offset, uint64_t size)
@@ -113,37 +113,12 @@ static void find_by_segment(struct maker *maker)
 static void add_row(void *context, uint64_t address, const struct abi_unwind_rule *rule)
 {
     struct maker *const maker = context;
-    const uint32_t offset = (uint32_t)(address - maker->start);
-    if (maker->row_count && maker->rows[maker->row_count - 1].start == offset)
-        maker->row_count--;
-    if (maker->row_count && !memcmp(&maker->rows[maker->row_count - 1].rule, rule, sizeof *rule))
-        return;
-    if (maker->row_count == maker->row_room)
-        maker->rows = xreallocarray(maker->rows, maker->row_room *= 2, sizeof *maker->rows);
-    maker->rows[maker->row_count++] = (struct abi_unwind_row){offset, *rule};
+    rows_add(&maker->rows, (uint32_t)(address - maker->start), rule);
 }
 
-struct abi_unwind_table *table_of_rows(uint64_t start, uint32_t size,
-                                       const struct abi_unwind_row *rows, size_t count)
+static bool hand_over(const struct tables_request *request, struct rows *rows, struct error *err)
 {
-    const size_t strides = howmany((size_t)size, ABI_UNWIND_STRIDE);
-    const size_t bytes =
-        sizeof(struct abi_unwind_table) + strides * sizeof(uint32_t) + (count + 1) * sizeof *rows;
-    struct abi_unwind_table *const table = xreallocarray(NULL, 1, bytes);
-    *table = (struct abi_unwind_table){start, size, bytes};
-    struct abi_unwind_row *row = memcpy(table->index + strides, rows, count * sizeof *rows);
-    row[count] = (struct abi_unwind_row){.start = size};
-    for (size_t i = 0; i < strides; i++) {
-        while (row[1].start <= i * ABI_UNWIND_STRIDE)
-            row++;
-        table->index[i] = (uint32_t)((uint32_t *)row - table->index);
-    }
-    return table;
-}
-
-static bool hand_over(const struct tables_request *request, struct abi_unwind_table *table,
-                      struct error *err)
-{
+    struct abi_unwind_table *const table = rows_finish(rows);
     const bool taken = request->take(table, err);
     free(table);
     return taken;
@@ -205,18 +180,15 @@ bool tables_make(const struct tables_request *request, struct error *err)
     if (maker.function_count)
         qsort(maker.functions, maker.function_count, sizeof *maker.functions, by_start);
 
-    maker.row_room = USUAL_ROWS * (maker.function_count + 1);
-    maker.rows = xreallocarray(NULL, maker.row_room, sizeof *maker.rows);
+    maker.rows = rows_begin(request->start, size, USUAL_ROWS * maker.function_count);
     add_functions(&maker, machine, start, start + size);
-    bool taken = hand_over(
-        request, table_of_rows(request->start, (uint32_t)size, maker.rows, maker.row_count), err);
-    free(maker.rows);
     free(maker.functions);
-    if (taken && request->is_program && machine->signal_return.kind == ABI_UNWIND_SIGNAL) {
-        /* A caller is sought 1 below its return address. */
-        const struct abi_unwind_row row = {0, machine->signal_return};
-        taken = hand_over(request,
-                          table_of_rows(ABI_SIGNAL_RETURN - 1, 1 + TRAMPOLINE_BYTES, &row, 1), err);
-    }
-    return taken;
+    if (!hand_over(request, &maker.rows, err))
+        return false;
+    if (!request->is_program || machine->signal_return.kind != ABI_UNWIND_SIGNAL)
+        return true;
+    /* A caller is sought 1 below its return address. */
+    struct rows trampoline = rows_begin(ABI_SIGNAL_RETURN - 1, 1 + TRAMPOLINE_BYTES, 1);
+    rows_add(&trampoline, 0, &machine->signal_return);
+    return hand_over(request, &trampoline, err);
 }

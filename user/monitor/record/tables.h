@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "abi.h"
 #include "lib/base/error.h"
@@ -18,7 +17,3 @@ struct tables_request {
 
 /* Code that has no sound CFI gets ABI_UNWIND_GUESS. It fails only if take() does. */
 bool tables_make(const struct tables_request *request, struct error *err);
-
-/* Indexes one or more rows, which are in order from 0. Free the result. */
-struct abi_unwind_table *table_of_rows(uint64_t start, uint32_t size,
-                                       const struct abi_unwind_row *rows, size_t count);
