@@ -144,10 +144,13 @@ void uploads_put(const char *path, const char *digest, char *bytes, size_t size)
     drop(at);
     while (*at)
         at = &(*at)->next;
-    *at = xcalloc(1, sizeof **at);
-    **at = (struct upload){NULL, xstrdup(path), xstrdup(digest), bytes, size, {0}};
-    files_find(path, &(*at)->covered, &(struct error){""});
-    show(*at, true);
+    struct upload *file = *at = xcalloc(1, sizeof *file);
+    file->path = xstrdup(path);
+    file->digest = xstrdup(digest);
+    file->bytes = bytes;
+    file->size = size;
+    files_find(path, &file->covered, &(struct error){""});
+    show(file, true);
 }
 
 void uploads_forget(size_t position)
