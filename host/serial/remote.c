@@ -67,12 +67,19 @@ static bool answer(struct uploader *uploader, const char *request, size_t size, 
         file_server_answer(capture_files(capture), capture_job(capture), request, size);
     if (!reply.error && *request == FILE_READ) {
         g_autofree char *path = g_strconcat(FILE_PREFIX, request + FILE_TEXT_AT, NULL);
-        if (!upload_file(uploader, &(struct plan_file){path, reply.bytes, false}, err)) {
-            complain("cannot send %s: %s", request + FILE_TEXT_AT, err->text);
-            reply.error = EIO;
-        }
+        const bool sent = upload_file(uploader, &(struct plan_file){path, reply.bytes, false}, err);
         g_bytes_unref(reply.bytes);
         reply.bytes = g_bytes_new(NULL, 0);
+        if (!sent) {
+            fail_within(err, "cannot send %s", request + FILE_TEXT_AT);
+            /* No other message can follow one that is half sent. */
+            if (uploader->line->link.sending) {
+                file_reply_clear(&reply);
+                return false;
+            }
+            complain("%s", err->text);
+            reply.error = EIO;
+        }
     }
     g_autofree char *error = g_strdup_printf("%d", reply.error);
     g_autoptr(GBytes) packed = pack_difference(reply.bytes, NULL);

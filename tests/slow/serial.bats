@@ -77,3 +77,14 @@ from_stick() {
     kill $!
     same "$(baremeter report --format output screen)" stick
 }
+
+@test "a line that dies in the upload of a library is given up once" {
+    emulator_command
+    # Towards the machine it carries cat and its loader, and a part of libc.
+    # shellcheck disable=SC2016 # for the inner shell
+    plug 0 sh -c '{ dd bs=1 count=200000; exec cat >/dev/null; } | "$@" | cat' sh "${EMULATOR[@]}" -serial stdio
+    baremeter record --target serial:tty -n 10 builtin:spin
+    run -1 baremeter exec --target serial:tty --silence 10 cat /dev/null
+    same "$(grep -c 'printed nothing for 10 s' <<<"$output")" 1
+    holds "$output" "libc.so.6: the target printed nothing"
+}
