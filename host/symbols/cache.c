@@ -25,7 +25,8 @@ static struct identity identify(char *image, size_t size)
     size_t names = 0;
     elf_getshdrstrndx(file, &names);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section)) && gelf_getshdr(section, &header);) {
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(file, section)) && gelf_getshdr(section, &header);) {
         const char *name = elf_strptr(file, names, header.sh_name) ?: "";
         found.debug_only |= header.sh_flags & SHF_EXECINSTR && header.sh_type == SHT_NOBITS;
         found.detail |= header.sh_type == SHT_SYMTAB;
