@@ -79,6 +79,20 @@ END
     holds "$(<theirs)" "pread(0, text, 2, 0): ESPIPE"
 }
 
+@test "--target linux gives a task its input, its stack, output that it can open, and nothing else" {
+    on_linux() { baremeter "$1" --target linux "${@:2}"; }
+    same "$(echo piped | on_linux exec cat - <(echo given))" $'piped\ngiven'
+    seq 3 >numbers
+    printf 'exec cat\nexec cat\n' >twice.jobs
+    same "$({ read -r && on_linux run twice.jobs; } <numbers | xargs)" "2 3 2 3"
+    same "$(echo piped | on_linux exec --stdin numbers wc -l)" 3
+    same "$(on_linux exec --stack 9M sh -c 'ulimit -s >/dev/stdout' </dev/null)" 9216
+    same "$(on_linux exec ls /proc/self/fd </dev/null | xargs)" "0 1 2 255 3"
+    ulimit -s 8192
+    run -1 on_linux exec --stack 9M true
+    holds "$output" "see ulimit -Hs"
+}
+
 @test "--keep brings back a file or a directory, and --hermetic shows only what is named" {
     mkdir -p in/deep
     head -c 2500000 /dev/urandom >in/deep/large

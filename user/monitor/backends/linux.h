@@ -5,11 +5,13 @@
 
 #include "user/monitor/core/backend.h"
 
-#define LINUX_MEMORY_FILE "baremeter-task" /* the name of a program that has no path */
-
 /* linux_machine.c */
 void linux_describe(struct abi_machine *machine);
 bool linux_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err);
+/* The first line of a file, or what follows the colon in the first that begins with `key`. Empty if
+ * there is none. It lasts until the next call. */
+const char *linux_look_up(const char *path, const char *key);
+uint64_t linux_now_ns(void);
 
 /* linux_task.c */
 bool linux_spawn(struct abi_spawn *spawn, struct error *err);
@@ -47,5 +49,3 @@ bool linux_mapped(struct backend_mapping *mapping);
 void linux_note_signal(int pid, struct abi_run *fault);
 /* Stops the traced `pid`, and returns its instruction pointer; 0 where tracing is forbidden. */
 uint64_t linux_interrupt(int pid);
-
-uint64_t linux_now_ns(void);

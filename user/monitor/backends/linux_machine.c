@@ -26,9 +26,7 @@ uint64_t linux_now_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* The first line of a file, or what follows the colon in the first that begins with `key`. Empty if
- * there is none. It lasts until the next call. */
-static const char *look_up(const char *path, const char *key)
+const char *linux_look_up(const char *path, const char *key)
 {
     static char *line;
     static size_t room;
@@ -50,14 +48,14 @@ static const char *look_up(const char *path, const char *key)
 
 static const char *cpu_info(const char *key)
 {
-    return look_up("/proc/cpuinfo", key);
+    return linux_look_up("/proc/cpuinfo", key);
 }
 
 static const char *cpu_file(int cpu, const char *name)
 {
     char path[128];
     snprintf(path, sizeof path, SYSFS_CPU "%s", cpu, name);
-    return look_up(path, NULL);
+    return linux_look_up(path, NULL);
 }
 
 static uint32_t number_in(const char *text)
@@ -125,7 +123,7 @@ void linux_describe(struct abi_machine *machine)
     text_close(&facts);
     *machine = (struct abi_machine){
         .tick_hz = measure_tick_hz(),
-        .memory_bytes = strtoull(look_up("/proc/meminfo", "MemAvailable"), NULL, 10) << 10,
+        .memory_bytes = strtoull(linux_look_up("/proc/meminfo", "MemAvailable"), NULL, 10) << 10,
         .text_start = UINT64_C(1) << 63, /* so that its samples are the kernel's, if nameless */
         .text_end = UINT64_MAX,
         .cpu_count = allowed_count,
@@ -196,7 +194,7 @@ bool linux_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err)
     cpu->package = number_in(cpu_file(id, "topology/physical_package_id"));
     cpu->core = number_in(cpu_file(id, "topology/core_id"));
     cpu->thread = sibling > 0 ? (uint32_t)sibling : 0;
-    const char *efficient = look_up("/sys/devices/cpu_atom/cpus", NULL);
+    const char *efficient = linux_look_up("/sys/devices/cpu_atom/cpus", NULL);
     if (*efficient)
         cpu->core_type =
             bmrt_place_in(efficient, id) >= 0 ? EVENT_EFFICIENT_CORE : EVENT_PERFORMANCE_CORE;

@@ -6,6 +6,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/text.h"
 #include "user/monitor/backends/linux.h"
+#include "user/monitor/backends/linux_files.h"
 #include "user/monitor/backends/perf_ring.h"
 #include "user/monitor/core/monitor.h"
 

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -21,11 +20,13 @@
 #include "baremeter.h"
 #include "lib/base/alloc.h"
 #include "user/monitor/backends/linux.h"
+#include "user/monitor/backends/linux_files.h"
 #include "user/monitor/core/monitor.h"
 #include "user/runtime/perf_counters.h"
 
 #define STREAMS    3 /* in the order of enum abi_stream */
 #define CHANNEL    (ABI_CHANNEL - ABI_STDOUT)
+#define PIPE_BYTES (256 << 10) /* so that a task seldom waits for its output to be logged */
 #define NO_EXEC    126
 #define NS_PER_MS  1000000
 #define SAMPLES_NS (10 * NS_PER_MS) /* between looks at perf's rings */
@@ -49,18 +50,6 @@ static struct {
     uint64_t start_ns, start_ticks, last_ns, last_ticks; /* it runs on while the monitor works */
     struct abi_run fault;                                /* of the latest signal */
 } child;
-
-static int memory_file(struct abi_bytes data)
-{
-    int file = memfd_create(LINUX_MEMORY_FILE, MFD_CLOEXEC);
-    for (uint64_t done = 0; file >= 0 && done < data.size;) {
-        ssize_t put = pwrite(file, (char *)data.address + done, data.size - done, (off_t)done);
-        if (put < 0)
-            return -1;
-        done += (uint64_t)put;
-    }
-    return file;
-}
 
 static char **split_strings(struct abi_bytes strings)
 {
@@ -114,30 +103,40 @@ static bool spread(void)
 }
 
 /* In the child. It stays parked until the monitor lets it go. */
-static _Noreturn void become_task(const struct abi_spawn *spawn, size_t cpu, const int *ends,
-                                  int program)
+static _Noreturn void become_task(const struct abi_spawn *spawn, const int *ends,
+                                  const struct linux_files *files)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* The same addresses each time, as on our kernel; alignment changes timings. */
     personality(ADDR_NO_RANDOMIZE);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(SIGXFSZ, SIG_DFL); /* the tool ignores it */
+    close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     cpu_set_t only;
     CPU_ZERO(&only);
-    CPU_SET(cpu, &only);
+    CPU_SET((size_t)linux_task_cpu(), &only);
 
     struct go go;
     if (dup2(ends[0], STDOUT_FILENO) >= 0 && dup2(ends[1], STDERR_FILENO) >= 0 &&
-        dup2(ends[CHANNEL], ABI_CHANNEL_FD) >= 0 &&
-        dup2(memory_file(spawn->input), STDIN_FILENO) >= 0 &&
+        dup2(ends[CHANNEL], ABI_CHANNEL_FD) >= 0 && linux_files_place(files) &&
         recv(ABI_CHANNEL_FD, &go, sizeof go, MSG_WAITALL) == sizeof go &&
         sched_setaffinity(0, sizeof only, &only) == 0 && (!go.spreads || spread()))
-        execveat(program, go.path, split_strings(spawn->arguments),
+        execveat(files->program, go.path, split_strings(spawn->arguments),
                  split_strings(spawn->environment), AT_EMPTY_PATH);
     dprintf(STDERR_FILENO, "Linux cannot start the task: %s\n", strerror(errno));
     _exit(NO_EXEC);
+}
+
+/* A pipe, since a socket cannot be opened again as /dev/stdout. */
+static bool open_output(int pair[2])
+{
+    if (pipe2(pair, O_CLOEXEC) != 0)
+        return false;
+    fcntl(pair[0], F_SETPIPE_SZ, PIPE_BYTES);
+    return fcntl(pair[0], F_SETFL, O_NONBLOCK) == 0;
 }
 
 static bool open_streams(int *ends)
@@ -150,7 +149,8 @@ static bool open_streams(int *ends)
     bool good = true;
     for (size_t i = 0; i < STREAMS; i++) {
         int pair[2] = {-1, -1};
-        good &= socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0;
+        good &= i == CHANNEL ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0
+                             : open_output(pair);
         child.fds[i] = (struct pollfd){.fd = pair[0], .events = POLLIN};
         ends[i] = pair[1];
     }
@@ -161,23 +161,27 @@ static bool open_streams(int *ends)
 
 bool linux_spawn(struct abi_spawn *spawn, struct error *err)
 {
-    struct abi_cpu cpu;
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = spawn->stack_bytes ?: stack.rlim_cur;
     if (spawn->flags & ABI_SPAWN_RING0)
         return fail(err, "Linux runs no task in ring 0: leave out --ring 0, or use another target");
-    if (!linux_cpu(spawn->cpu, &cpu, err))
-        return false;
-    spawn->slots = cpu.pmu.slots;
+    if (stack.rlim_cur > stack.rlim_max)
+        return fail(err, "--stack is over the limit that Linux sets here: see ulimit -Hs");
+    spawn->slots = monitor.cpus[spawn->cpu].pmu.slots;
     memset(&child, 0, sizeof child);
     child.spawn = *spawn;
 
     int ends[STREAMS];
-    const int program = memory_file(spawn->executable);
-    pid_t pid = open_streams(ends) && program >= 0 ? fork() : -1;
-    if (pid == 0)
-        become_task(spawn, cpu.hardware_id, ends, program);
+    struct linux_files files = {0};
+    pid_t pid = open_streams(ends) && linux_files_open(&files, spawn) ? fork() : -1;
+    if (pid == 0) {
+        setrlimit(RLIMIT_STACK, &stack);
+        become_task(spawn, ends, &files);
+    }
     if (pid < 0)
         fail(err, "Linux cannot start a process: %s", strerror(errno));
-    close(program);
+    linux_files_close(&files);
     for (size_t i = 0; i < STREAMS; i++)
         close(ends[i]);
     if (pid < 0) {
@@ -215,9 +219,10 @@ static bool take_chunk(size_t stream, struct abi_run *run)
     char *chunk = (char *)child.spawn.output.address + run->output_bytes;
     char *bytes = chunk + sizeof(struct abi_chunk);
     size_t room = child.spawn.output.size - sizeof(struct abi_chunk);
-    ssize_t got = recv(child.fds[stream].fd, bytes, room, MSG_DONTWAIT);
+    const int fd = child.fds[stream].fd;
+    ssize_t got = stream == CHANNEL ? recv(fd, bytes, room, MSG_DONTWAIT) : read(fd, bytes, room);
     if (got == 0 || (got < 0 && errno == ECONNRESET)) {
-        close(child.fds[stream].fd);
+        close(fd);
         child.fds[stream].fd = -1;
     }
     if (got <= 0)
