@@ -121,6 +121,8 @@ static void long_send(void)
     pthread_create(&reader, NULL, drain, NULL);
     SHOW(write(ends[1], ones, 7) + write(ends[1], ones, sizeof ones) +
          write(ends[1], ones, 300000));
+    const struct iovec pieces[] = {{ones, 200000}, {NULL, 0}, {(char[]){9}, 1}, {ones, 400000}};
+    SHOW(writev(ends[1], pieces, 4) + writev(ends[1], pieces, 4));
     close(ends[1]);
     pthread_join(reader, NULL);
 }

@@ -37,6 +37,9 @@ struct description_ops {
                     uint64_t size);
     int64_t (*write)(struct description *description, struct call *call, uint64_t address,
                      uint64_t size);
+    /* Takes a vector whole, where a write may have to wait. */
+    int64_t (*write_vector)(struct description *description, struct call *call,
+                            const struct abi_bytes *pieces, size_t count);
     int64_t (*seek)(struct description *description, int64_t offset, int whence);
 
     /* For ABI_FILE_MEMORY: gives the node `room` up to `end` at least, or returns an error. */

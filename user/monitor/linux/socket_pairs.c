@@ -86,9 +86,12 @@ static uint64_t widen(struct abi_node *queue, uint64_t size)
     return queue->room;
 }
 
-static int64_t transmit(struct end *end, const struct call *call, uint64_t address, uint64_t size,
-                        uint64_t flags)
+static int64_t transmit(struct end *end, const struct call *call, const struct abi_bytes *pieces,
+                        size_t count, uint64_t flags)
 {
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += MIN(pieces[i].size, INT32_MAX);
     if (is_mute(end)) {
         const siginfo_t info = signal_from_self(SIGPIPE, SI_USER);
         if (!(flags & MSG_NOSIGNAL))
@@ -106,8 +109,11 @@ static int64_t transmit(struct end *end, const struct call *call, uint64_t addre
     if (size && !room)
         return -EAGAIN;
     size = MIN(size, room);
-    if (copy(queue, queue->size, address, size, true) < 0)
-        return -EFAULT;
+    for (uint64_t done = 0, piece; done < size; done += piece, pieces++) {
+        piece = MIN(pieces->size, size - done);
+        if (copy(queue, queue->size + done, pieces->address, piece, true) < 0)
+            return -EFAULT;
+    }
     queue->size += size;
     wake(end);
     return (int64_t)size;
@@ -121,7 +127,13 @@ static int64_t read_end(struct description *end, struct call *call, uint64_t add
 static int64_t write_end(struct description *end, struct call *call, uint64_t address,
                          uint64_t size)
 {
-    return transmit((struct end *)end, call, address, size, 0);
+    return transmit((struct end *)end, call, &(struct abi_bytes){address, size}, 1, 0);
+}
+
+static int64_t write_pieces(struct description *end, struct call *call,
+                            const struct abi_bytes *pieces, size_t count)
+{
+    return transmit((struct end *)end, call, pieces, count, 0);
 }
 
 static struct readiness poll_end(struct description *description)
@@ -158,6 +170,7 @@ static const struct description_ops ops = {
     .close = close_end,
     .read = read_end,
     .write = write_end,
+    .write_vector = write_pieces,
     .ioctl = control_end,
     .poll = poll_end,
 };
@@ -220,7 +233,9 @@ static int64_t serve_socket(struct call *call)
     case __NR_sendto:
         if ((uint32_t)arg[3] & ~(uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL))
             return -EOPNOTSUPP;
-        return arg[4] && (uint32_t)arg[5] ? -EISCONN : transmit(end, call, arg[1], arg[2], arg[3]);
+        return arg[4] && (uint32_t)arg[5]
+                   ? -EISCONN
+                   : transmit(end, call, &(struct abi_bytes){arg[1], arg[2]}, 1, arg[3]);
     case __NR_shutdown:
         return shut(end, (int)arg[1]);
     case __NR_getsockopt:

@@ -1,17 +1,19 @@
 /* Reads, writes, seeks and mappings that the kernel passes up go to their description. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/param.h>
 
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/descriptors.h"
 #include "user/monitor/linux/kernel.h"
+#include "user/monitor/linux/threads.h"
 
 /* What the kernel had already written, or else the error. */
 static int64_t cut_short(const struct call *call, int64_t error)
 {
     struct abi_thread thread = {0};
-    KERNEL(ABI_THREAD_GET, call->thread, (uintptr_t)&thread);
+    thread_get(call->thread, &thread);
     return thread.progress ? (int64_t)thread.progress : error;
 }
 
@@ -56,6 +58,14 @@ static int64_t move_vector(struct description *description, struct call *call, b
     return done ?: moved;
 }
 
+static int64_t write_whole(struct description *description, struct call *call)
+{
+    struct abi_bytes pieces[IOV_MAX]; /* the kernel has refused more */
+    const size_t count = MIN(call->arg[2], IOV_MAX);
+    return call_read(call->arg[1], pieces, count * sizeof *pieces)
+               ?: description->ops->write_vector(description, call, pieces, count);
+}
+
 enum {
     WRITING = 1,
     VECTORED = 2,
@@ -77,6 +87,8 @@ static int64_t transfer(struct call *call, unsigned how)
     const bool positioned = how & POSITIONED && call->arg[3] != UINT64_MAX;
     if (positioned && !description->ops->seek)
         return -ESPIPE;
+    if (how & WRITING && how & VECTORED && description->ops->write_vector)
+        return write_whole(description, call);
     const uint64_t offset = file->offset;
     file->offset = positioned ? call->arg[3] : offset;
     const int64_t moved = how & VECTORED ? move_vector(description, call, how & WRITING)
