@@ -125,6 +125,28 @@ static void stacks(void)
     SHOW(count);
 }
 
+/* QEMU traps only in x87's arithmetic, which is that of a long double. */
+static void fault_codes(void)
+{
+#ifdef __x86_64__
+    static volatile long double operands[][2] = {{0, 0}, {1, 0}, {1e4000L, 1e-4000L}, {1, 3}};
+    static volatile long double quotient;
+    catch_with(SIGFPE, mend, 0);
+    for (volatile int i = 0; i < 4; i++) {
+        if (!sigsetjmp(escape, 1)) {
+            feclearexcept(FE_ALL_EXCEPT);
+            feenableexcept(FE_ALL_EXCEPT);
+            quotient = operands[i][0] / operands[i][1];
+            __asm__ volatile("fwait");
+        }
+        SHOW(last.si_code + 100 * count + (quotient < 0));
+    }
+    if (!sigsetjmp(escape, 1))
+        __asm__ volatile("pushf; orl $0x100, (%%rsp); popf; nop; nop" : : : "memory"); /* TF */
+    SHOW(last.si_code + 100 * last.si_signo);
+#endif
+}
+
 static void feed(int signal, siginfo_t *info, void *context)
 {
     note(signal, info, context);
@@ -248,6 +270,7 @@ int main(void)
 {
     masks();
     stacks();
+    fault_codes();
     interruptions();
     registers();
     timers();

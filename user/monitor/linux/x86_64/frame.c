@@ -9,6 +9,7 @@
 #include <sys/param.h>
 #include <ucontext.h>
 
+#include "lib/base/alloc.h"
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/process.h"
 
@@ -18,6 +19,17 @@
 
 #define RFLAGS_USER    0x50dd5u /* what a task may change: AC, RF, OF, DF, TF and the results */
 #define RFLAGS_HANDLER 0x10500u /* cleared for a handler: RF, DF and TF */
+
+#define MXCSR_MASKS_AT 7
+
+/* Of exceptions. */
+enum {
+    VECTOR_DIVIDE,
+    VECTOR_DEBUG,
+    VECTOR_X87 = 16,
+    VECTOR_ALIGNMENT,
+    VECTOR_SIMD = 19
+};
 
 #define UC_FP_XSTATE 1
 #define TILE_DATA    18
@@ -198,11 +210,41 @@ bool frame_pop(struct context *context, struct frame_state *state)
            (!frame.registers.fpregs || pop_vectors(context, (uintptr_t)frame.registers.fpregs));
 }
 
+/* x87's flags and SSE's have one order. Of several that are not masked, Linux names the first here.
+ */
+static int float_code(uint32_t raised, uint32_t masked)
+{
+    static const struct {
+        uint32_t flags;
+        int code;
+    } codes[] = {{0x01, FPE_FLTINV},
+                 {0x04, FPE_FLTDIV},
+                 {0x08, FPE_FLTOVF},
+                 {0x12, FPE_FLTUND},
+                 {0x20, FPE_FLTRES}};
+    for (size_t i = 0; i < COUNT(codes); i++)
+        if (raised & ~masked & codes[i].flags)
+            return codes[i].code;
+    return FPE_FLTUNK;
+}
+
 int frame_fault_code(const struct context *context, int signal)
 {
-    if (signal == SIGFPE)
-        return context->registers.vector == 0 ? FPE_INTDIV : FPE_FLTINV;
-    return signal == SIGILL ? ILL_ILLOPN : SI_KERNEL;
+    const struct vector_header *const header = (const struct vector_header *)context->vector_state;
+    switch (context->registers.vector) {
+    case VECTOR_DIVIDE:
+        return FPE_INTDIV;
+    case VECTOR_DEBUG:
+        return TRAP_TRACE;
+    case VECTOR_X87:
+        return float_code(header->status, header->control);
+    case VECTOR_ALIGNMENT:
+        return BUS_ADRALN;
+    case VECTOR_SIMD:
+        return float_code(header->mxcsr, header->mxcsr >> MXCSR_MASKS_AT);
+    default:
+        return signal == SIGILL ? ILL_ILLOPN : SI_KERNEL;
+    }
 }
 
 int frame_sve_bytes(void)
