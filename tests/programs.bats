@@ -115,6 +115,16 @@ END
     same "$(records 'done' .status | xargs)" "0 0 0 1 1"
 }
 
+@test "each hard link in a boot's archive has the file's bytes" {
+    echo linked >first && ln first second && touch empty && ln empty void
+    cp "$(program copy_input.c)" copy
+    printf '%s\n' copy empty first void second | cpio --quiet -o -H newc >files.cpio
+    timeout 100 qemu-system-x86_64 -accel tcg -nodefaults -display none -no-reboot \
+        -serial file:baremeter.log -kernel "$BUILD/baremeter-x86_64.bin" -initrd files.cpio \
+        -append "end=reboot $(printf 'exec --stdin %s copy; ' first empty second)"
+    same "$(baremeter report --format output)" $'linked\nlinked'
+}
+
 @test "what cannot run here is named, with what to do instead" {
     cat >wide.S <<'END'
 .globl main

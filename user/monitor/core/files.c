@@ -11,8 +11,11 @@
 /* A newc header is its magic, then 13 fields of 8 hex digits. */
 #define CPIO_MAGIC_BYTES  6
 #define CPIO_HEADER_BYTES 110
+#define CPIO_INODE        0
 #define CPIO_MODE         1
+#define CPIO_LINKS        4
 #define CPIO_FILE_SIZE    6
+#define CPIO_DEVICE       7 /* major, then minor */
 #define CPIO_NAME_SIZE    11
 
 struct file {
@@ -85,7 +88,34 @@ static size_t cpio_align(size_t offset)
     return (offset + 3) & ~(size_t)3;
 }
 
-bool files_add_archive(struct abi_bytes *module, struct error *err)
+/* The headers of the entries so far that have other names, and no bytes. */
+struct links {
+    const char **headers;
+    size_t count;
+};
+
+static bool same_field(const char *one, const char *other, size_t index)
+{
+    return cpio_field(one, index) == cpio_field(other, index);
+}
+
+/* Of a file's hard links, only the last comes with its bytes. */
+static void add_entry(const char *header, const char *bytes, size_t size, struct links *links)
+{
+    files_add(header + CPIO_HEADER_BYTES, bytes, size);
+    if (cpio_field(header, CPIO_LINKS) < 2)
+        return;
+    if (!size)
+        APPEND(links->headers, links->count) = header;
+    for (size_t i = 0; size && i < links->count; i++) {
+        const char *link = links->headers[i];
+        if (same_field(link, header, CPIO_INODE) && same_field(link, header, CPIO_DEVICE) &&
+            same_field(link, header, CPIO_DEVICE + 1))
+            files_add(link + CPIO_HEADER_BYTES, bytes, size);
+    }
+}
+
+static bool add_entries(struct abi_bytes *module, struct links *links, struct error *err)
 {
     const char *bytes = (const char *)module->address;
     size_t size = module->size, at = 0;
@@ -99,7 +129,7 @@ bool files_add_archive(struct abi_bytes *module, struct error *err)
             name[name_size - 1])
             break;
         if (S_ISREG(cpio_field(header, CPIO_MODE)))
-            files_add(name, bytes + data, data_size);
+            add_entry(header, bytes + data, data_size, links);
         at = cpio_align(data + data_size);
         if (S_ISREG(cpio_field(header, CPIO_MODE)) || strcmp(name, "TRAILER!!!") != 0)
             continue;
@@ -109,6 +139,14 @@ bool files_add_archive(struct abi_bytes *module, struct error *err)
         return true;
     }
     return fail(err, "a cpio archive is cut or damaged at byte %zu", at);
+}
+
+bool files_add_archive(struct abi_bytes *module, struct error *err)
+{
+    struct links links = {0};
+    const bool whole = add_entries(module, &links, err);
+    free(links.headers);
+    return whole;
 }
 
 bool files_find(const char *path, struct abi_bytes *data, struct error *err)
