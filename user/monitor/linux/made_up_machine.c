@@ -8,9 +8,9 @@
 #include "user/monitor/core/machine.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/linux/clocks.h"
-#include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/process.h"
+#include "user/monitor/linux/threads.h"
 
 #define KIB 1024
 
@@ -190,8 +190,7 @@ static void cpu_times(FILE *out, uint32_t number)
     const uint32_t count = monitor.machine.cpu_count;
     const uint64_t now_ns = process.run->now_ns;
     uint64_t used_ns[1 + ABI_MAX_CPUS] = {process.run->usage.cpu_ns};
-    for (struct abi_thread thread = {0};
-         KERNEL(ABI_THREAD_GET, thread.id + 1, (uintptr_t)&thread) >= 0;)
+    for (struct abi_thread thread = {0}; thread_next(&thread);)
         used_ns[1 + thread.cpu] += thread.usage.cpu_ns;
     for (number = 0; number <= count; number++) {
         const uint64_t whole_ns = MAX(number ? now_ns : count * now_ns, used_ns[number]);

@@ -11,6 +11,7 @@
 #include "user/monitor/linux/made_up.h"
 #include "user/monitor/linux/opened.h"
 #include "user/monitor/linux/process.h"
+#include "user/monitor/linux/threads.h"
 
 #define KIB          1024
 #define MAPS_COLUMNS 72 /* before a mapping's name */
@@ -57,8 +58,7 @@ static struct totals totals_for(uint32_t id)
         totals.mapped += mapping.end - mapping.start;
         totals.usable += mapping.protection ? mapping.end - mapping.start : 0;
     }
-    for (struct abi_thread thread = {0};
-         KERNEL(ABI_THREAD_GET, thread.id + 1, (uintptr_t)&thread) >= 0; totals.threads++)
+    for (struct abi_thread thread = {0}; thread_next(&thread); totals.threads++)
         if (thread.id == id || !totals.threads)
             totals.thread = thread;
     return totals;
@@ -144,11 +144,10 @@ static void refresh_threads(struct inode *directory)
     struct abi_thread thread = {0};
     for (size_t i = 0; i < directory->entry_count; i++) {
         const struct tree_entry *entry = directory->entries[i];
-        if (entry->inode && (KERNEL(ABI_THREAD_GET, entry->inode->number, (uintptr_t)&thread) < 0 ||
-                             thread.id != entry->inode->number))
+        if (entry->inode && !thread_get(entry->inode->number, &thread))
             tree_set(directory, entry->name, NULL);
     }
-    for (thread.id = 0; KERNEL(ABI_THREAD_GET, thread.id + 1, (uintptr_t)&thread) >= 0;) {
+    for (thread.id = 0; thread_next(&thread);) {
         char id[16];
         snprintf(id, sizeof id, "%u", thread.id);
         struct inode *own = made_up_directory(directory, id, NULL);
