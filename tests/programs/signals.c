@@ -139,11 +139,11 @@ static void fault_codes(void)
             quotient = operands[i][0] / operands[i][1];
             __asm__ volatile("fwait");
         }
-        SHOW(last.si_code + 100 * count + (quotient < 0));
+        show("x86 arithmetic", last.si_code + 100 * count + (quotient < 0));
     }
     if (!sigsetjmp(escape, 1))
         __asm__ volatile("pushf; orl $0x100, (%%rsp); popf; nop; nop" : : : "memory"); /* TF */
-    SHOW(last.si_code + 100 * last.si_signo);
+    show("x86 single step", last.si_code + 100 * last.si_signo);
 #endif
 }
 

@@ -82,7 +82,7 @@ JOBS
 
 @test "mappings, signals, timers, pipes and waits answer as Linux does, with and without SVE" {
     for name in mappings signals pipes; do
-        "$(ARCH=x86_64 program $name.c)" | grep -v MAP_32BIT >>linux
+        "$(ARCH=x86_64 program $name.c)" | grep -vE 'MAP_32BIT|^x86 ' >>linux
         echo "exec $(program $name.c)" >>all.jobs
     done
     for cpu in cortex-a72 max; do
