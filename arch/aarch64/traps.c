@@ -23,7 +23,8 @@ enum {
 };
 
 #define ABORT_WRITE          BIT(6)
-#define ABORT_LAST_OF_PAGING 0x0f /* the status codes up to this are the tables' doing */
+#define ABORT_MAINTENANCE    BIT(8) /* of a cache: it shows as a write, and needs only to read */
+#define ABORT_LAST_OF_PAGING 0x0f   /* the status codes up to this are the tables' doing */
 #define ABORT_ALIGNMENT      0x21
 
 /* Called from entry.S. */
@@ -47,7 +48,7 @@ static struct fault describe(uint64_t syndrome)
         return describe_abort(syndrome, "page fault on execute", MAP_READ | MAP_EXECUTE);
     case CLASS_DATA_ABORT:
     case CLASS_DATA_ABORT + 1:
-        return syndrome & ABORT_WRITE
+        return (syndrome & (ABORT_WRITE | ABORT_MAINTENANCE)) == ABORT_WRITE
                    ? describe_abort(syndrome, "page fault on write", MAP_READ | MAP_WRITE)
                    : describe_abort(syndrome, "page fault on read", MAP_READ);
     case CLASS_PC_ALIGNMENT:
@@ -87,7 +88,8 @@ static uint32_t exception(struct registers *frame)
         panic("%s in the kernel at 0x%lx (ESR 0x%lx, FAR 0x%lx, LR 0x%lx)", fault.cause, frame->pc,
               syndrome, address, frame->x[30]);
     fault.ip = frame->pc;
-    fault.address = address;
+    /* The CPU ignores the top byte of an address in the lower half, but reports it. */
+    fault.address = address & BIT(55) ? address : address & low_bits(56);
     fault_note(&fault);
     return TRAP_TAKE_OUT;
 }

@@ -86,12 +86,19 @@ static void ranges(void)
 #endif
 }
 
+#ifdef __aarch64__
+#define IGNORED_TAG ((size_t)0x5a << 56)
+#else
+#define IGNORED_TAG 0
+#endif
+
 /* Far more than the machine has. */
 static void sparse(void)
 {
     const size_t size = (size_t)64 << 30;
     char *const area = mmap(NULL, size, READ_WRITE, ANONYMOUS | MAP_NORESERVE, -1, 0);
     SHOW(touch(area + size - 1, 5) + touch(area + size / 2, 0));
+    SHOW(touch(area + IGNORED_TAG + size / 8, 6) + touch(area + size / 8, 0));
     SHOW(read(open("/dev/zero", O_RDONLY), area + size / 4, 3 * PAGE));
     SHOW(munmap(area, size));
 }
