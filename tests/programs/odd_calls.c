@@ -176,6 +176,10 @@ static void refusals(void)
     struct pollfd entry = {open("file", O_PATH), POLLIN, 0};
     SHOW(poll(&entry, 1, 0) ? entry.revents : 0);
 
+    SHOW(getpriority(PRIO_PROCESS, 1 << 30));
+    SHOW(setpriority(PRIO_PGRP, 1 << 30, 0));
+    SHOW(getpriority(PRIO_PROCESS, (id_t)getpid()) - getpriority(PRIO_PROCESS, 0));
+
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = 3;

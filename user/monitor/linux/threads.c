@@ -13,6 +13,7 @@
 #include "user/monitor/linux/calls.h"
 #include "user/monitor/linux/frame.h"
 #include "user/monitor/linux/kernel.h"
+#include "user/monitor/linux/process.h"
 
 bool thread_next(struct abi_thread *thread)
 {
@@ -96,15 +97,27 @@ static int64_t priority_limit(struct call *call)
 LINUX_UPCALL(__NR_sched_get_priority_max, priority_limit);
 LINUX_UPCALL(__NR_sched_get_priority_min, priority_limit);
 
+static int check_priority_subject(const struct call *call)
+{
+    const uint32_t which = (uint32_t)call->arg[0], who = (uint32_t)call->arg[1];
+    if (which > PRIO_USER)
+        return -EINVAL;
+    const bool exists =
+        !who ||
+        (which == PRIO_PROCESS ? thread_get(who, &(struct abi_thread){0})
+                               : who == (which == PRIO_USER ? process.spawn.user : ABI_PROCESS_ID));
+    return exists ? 0 : -ESRCH;
+}
+
 /* The call gives 20 less the nice value. */
 LINUX_CALL(getpriority)
 {
-    return (uint32_t)call->arg[0] <= PRIO_USER ? 20 : -EINVAL;
+    return check_priority_subject(call) ?: 20;
 }
 
 LINUX_CALL(setpriority)
 {
-    return (uint32_t)call->arg[0] > PRIO_USER ? -EINVAL : (int)call->arg[2] ? -EACCES : 0;
+    return check_priority_subject(call) ?: (int)call->arg[2] ? -EACCES : 0;
 }
 
 /* To get here, every CPU has parked, which is all the barrier that any command asks for. */
