@@ -15,7 +15,9 @@ bool files_is_archive(const void *bytes, size_t size);
 /* Leaves in `module` what follows the archive and its padding. */
 bool files_add_archive(struct abi_bytes *module, struct error *err);
 
-/* "builtin:NAME" is a program that mk/monitor.mk has embedded. */
+/* A path of this and a name is a program that mk/monitor.mk has embedded. */
+#define FILES_BUILTIN "builtin:"
+
 bool files_find(const char *path, struct abi_bytes *data, struct error *err);
 
 /* Each file directly in `directory`, in order of their paths. */

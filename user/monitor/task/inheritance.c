@@ -24,7 +24,7 @@
 static struct abi_bytes surroundings(const struct task *task)
 {
     struct abi_bytes bytes = {0};
-    if (!text_begins(task->argv[0], "builtin:"))
+    if (!text_begins(task->argv[0], FILES_BUILTIN))
         files_find(SURROUNDINGS_FILE, &bytes, &(struct error){""});
     return bytes;
 }

@@ -7,6 +7,7 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/executable.h"
+#include "lib/base/text.h"
 #include "lib/job/options.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/files.h"
@@ -25,8 +26,7 @@ REGISTRY(task_observers, task_hooks);
 
 static const char *default_name(const char *path)
 {
-    static const char builtin[] = "builtin:";
-    return basename(strncmp(path, builtin, strlen(builtin)) ? path : path + strlen(builtin));
+    return basename(text_begins(path, FILES_BUILTIN) ? path + strlen(FILES_BUILTIN) : path);
 }
 
 bool task_init(struct task *task, const struct job *job, char *const *argv, struct error *err)
