@@ -13,4 +13,4 @@ row "Portable core" kernel -not -path 'kernel/linux/*'
 row ". . . of which counters and samples" kernel/pmu
 row "Linux calls" kernel/linux arch/x86_64/linux_calls.c
 row "x86-64, with boot code and drivers" arch/x86_64 boot drivers -not -name linux_calls.c \
-    -not -name 'devicetree.*' -not -name 'libfdt_*' -not -name 'pl011.*' -not -name 'aml.*'
+    -not -name 'devicetree.*' -not -name 'libfdt_*' -not -name 'pl011.*'

@@ -45,7 +45,7 @@ $(FUZZ)/mappings: $(call fuzzed,kernel,tests/fuzz/kernel/mappings.c $(addprefix 
 $(FUZZ)/signal_frame: $(call fuzzed,kernel,tests/fuzz/kernel/signal_frame.c) \
 	$(call fuzzed,hosted,user/monitor/linux/x86_64/frame.c)
 $(FUZZ)/boot: $(call fuzzed,kernel,tests/fuzz/kernel/boot.c kernel/memory/ranges.c kernel/text.c \
-	$(addprefix boot/,boot.c multiboot1.c multiboot2.c devicetree.c) drivers/acpi.c drivers/aml.c)
+	$(addprefix boot/,boot.c multiboot1.c multiboot2.c devicetree.c) drivers/acpi.c user/monitor/backends/x86_64/aml.c)
 
 $(addprefix $(FUZZ)/,$(FUZZERS)):
 	$(call say,LD)

@@ -3,7 +3,7 @@
 BUILD_PACKAGES += libjansson-dev zlib1g-dev libpfm4-dev
 
 MONITOR_SOURCES := $(sort $(shell find user/monitor lib -name '*.c' -not -path 'user/monitor/*/*/*') \
-	$(wildcard user/monitor/*/$(ARCH)/*.c) $(if $(filter x86_64,$(ARCH)),drivers/aml.c))
+	$(wildcard user/monitor/*/$(ARCH)/*.c))
 MONITOR_LIBS += -lpfm -ljansson -lz -lm
 GENERATED += $(OUT)/monitor/system_calls.h
 tidy/user/monitor/%: TIDY_FLAGS = $(HOSTED_CFLAGS) -I$(OUT)/monitor

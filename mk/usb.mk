@@ -5,7 +5,7 @@ USB_PACKAGES := mtools xorriso grub-common \
 	$(if $(filter x86_64,$(shell uname -m)),grub-pc-bin grub-efi-amd64-bin)
 TEST_PACKAGES += $(USB_PACKAGES) cpio
 SLOW_TEST_PACKAGES += dosfstools ovmf ipxe-qemu qemu-efi-aarch64 bochs bochs-term bochsbios vgabios python3-labgrid
-UNIT_SOURCES += drivers/aml.c
+UNIT_SOURCES += user/monitor/backends/x86_64/aml.c
 
 $(BUILD)/host/host/image/files.o: boot/grub.cfg
 

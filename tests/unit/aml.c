@@ -1,5 +1,5 @@
 /* The encodings are those of ACPI 6, "ACPI Machine Language Specification". */
-#include "drivers/aml.h"
+#include "user/monitor/backends/x86_64/aml.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -11,9 +11,9 @@
 #include "boot/devicetree.h"
 #include "boot/multiboot.h"
 #include "drivers/acpi.h"
-#include "drivers/aml.h"
 #include "kernel/memory/frames.h"
 #include "tests/fuzz/fuzz.h"
+#include "user/monitor/backends/x86_64/aml.h"
 
 #define INPUT        0x100
 #define MEMORY_BYTES (8 * GIB)

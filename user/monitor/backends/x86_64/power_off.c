@@ -3,9 +3,9 @@
 #include <sys/io.h>
 #include <unistd.h>
 
-#include "drivers/aml.h"
 #include "lib/base/alloc.h"
 #include "user/monitor/backends/platform.h"
+#include "user/monitor/backends/x86_64/aml.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/linux/kernel.h"
 

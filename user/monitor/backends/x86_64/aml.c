@@ -1,5 +1,5 @@
 /* ACPI 6, "ACPI Machine Language Specification". */
-#include "drivers/aml.h"
+#include "user/monitor/backends/x86_64/aml.h"
 
 #include <string.h>
 
