@@ -113,7 +113,7 @@ static inline __attribute__((always_inline)) uint64_t bench_one_less_(uint64_t t
 #define BENCH_ANYWHERE_ "r," BENCH_VECTOR_ ",m"
 
 /* It refuses to offer memory to a bit-field, so whole numbers get only a register. */
-#define BENCH_IS_WHOLE_(value) (__builtin_classify_type(value) <= 4)
+#define BENCH_IS_WHOLE_(value) ((unsigned)__builtin_classify_type(value) <= 4)
 #define BENCH_EITHER_(value, use)                                                                  \
     do {                                                                                           \
         int bench_other_ = 0;                                                                      \
