@@ -85,6 +85,10 @@ port() {
     holds "$output" "openssl req"
     run -2 baremeter image my.jobs --efi my.jobs
     holds "$output" "would overwrite"
+    cp /bin/busybox .
+    run -2 baremeter image - --efi busybox <<<"exec ./busybox true"
+    holds "$output" "--efi busybox would overwrite"
+    cmp busybox /bin/busybox
     echo "stat absent" >>my.jobs
     run -2 baremeter image my.jobs -o usb.img
     holds "$output" "my.jobs:2"

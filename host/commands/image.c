@@ -66,12 +66,6 @@ static bool is_pc(const struct plan *plan)
     return g_str_equal(plan->arch, "x86_64");
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    g_autofree char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
-    return real_a && !g_strcmp0(real_a, real_b);
-}
-
 static bool check_plan(struct plan *plan, struct error *err)
 {
     const struct job *job = plan->options;
@@ -83,8 +77,6 @@ static bool check_plan(struct plan *plan, struct error *err)
         return fail(err, "--device-tree goes with --arch aarch64 and --netboot DIR");
     if (given(job, &image_options.sign) && image_has_job(plan, "serve"))
         return fail(err, "a signed image takes no jobs from the serial line, so it cannot serve");
-    if (efi && same_file(efi, job->operands[0]))
-        return fail(err, "--efi %s would overwrite the job file", efi);
     return image_check_jobs(plan, err) && (!output || image_check_output(output, err)) &&
            (!efi || image_check_output(efi, err));
 }
@@ -182,6 +174,8 @@ static enum status run(struct job *job, struct error *err)
     struct signer *signer = key ? signer_open(key, err) : NULL;
     struct plan *plan = !key || signer ? plan_new(job, err) : NULL;
     enum status status = STATUS_REFUSED;
+    if (plan)
+        plan->efi_output = given(job, &image_options.efi);
     if (plan && plan_add_job_file(plan, job->operands[0], err) && check_plan(plan, err))
         status = session_gather(plan, err) && write_plan(plan, signer, err) ? STATUS_GOOD
                                                                             : STATUS_FAILED;

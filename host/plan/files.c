@@ -7,13 +7,18 @@
 #include "host/plan/surroundings.h"
 #include "lib/job/options.h"
 
+static bool spares(const char *option, const char *output, const char *input, struct error *err)
+{
+    struct stat in, out;
+    return !output || stat(input, &in) || stat(output, &out) || !S_ISREG(in.st_mode) ||
+           in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
+           fail(err, "%s %s would overwrite one of the inputs", option, output);
+}
+
 bool plan_check_input(const struct plan *plan, const char *path, struct error *err)
 {
-    const char *output = job_text(plan->options, &boot_options.output, "");
-    struct stat in, out;
-    return stat(path, &in) || stat(output, &out) || !S_ISREG(in.st_mode) ||
-           in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
-           fail(err, "-o %s would overwrite one of the inputs", output);
+    return spares("-o", job_text(plan->options, &boot_options.output, NULL), path, err) &&
+           spares("--efi", plan->efi_output, path, err);
 }
 
 struct plan_file *plan_put(struct plan *plan, const char *path, GBytes *data)

@@ -24,8 +24,9 @@ struct plan {
     GPtrArray *files;          /* of struct plan_file */
     GHashTable *by_path;       /* the same files */
     GHashTable *built;         /* a program as the user named it -> the path for jobs to name */
-    GString *named;    /* the programs and directories, as lib/files/surroundings.h has them */
-    bool has_programs; /* of the user's */
+    GString *named;         /* the programs and directories, as lib/files/surroundings.h has them */
+    const char *efi_output; /* --efi, which like -o must not be one of the inputs; or NULL */
+    bool has_programs;      /* of the user's */
     bool has_dynamic;
     bool travels;          /* it runs here only to learn what another machine will need */
     char place[256];       /* during prepare(): "FILE:LINE" of a job file's job, or empty */
