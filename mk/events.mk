@@ -1,6 +1,7 @@
 # Checks of events against outside sources.
 
 SLOW_TEST_PACKAGES += libpapi-dev
+LINT_PACKAGES += libpapi-dev
 
 EVENTS_LINUX ?= linux-source-6.12
 EVENTS_TREE := $(BUILD)/pmu-events/$(EVENTS_LINUX)
