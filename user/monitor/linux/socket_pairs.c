@@ -109,9 +109,9 @@ static int64_t transmit(struct end *end, const struct call *call, const struct a
     if (size && !room)
         return -EAGAIN;
     size = MIN(size, room);
-    for (uint64_t done = 0, piece; done < size; done += piece, pieces++) {
-        piece = MIN(pieces->size, size - done);
-        if (copy(queue, queue->size + done, pieces->address, piece, true) < 0)
+    for (uint64_t i = 0, done = 0, piece; i < count; i++, done += piece) {
+        piece = MIN(pieces[i].size, size - done);
+        if (copy(queue, queue->size + done, pieces[i].address, piece, true) < 0)
             return -EFAULT;
     }
     queue->size += size;
