@@ -14,7 +14,7 @@ JUDGED=${JUDGED:-100}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$root"/benchmarks/real/* "$build"/benchmarks/{window.so,clock,gaps,tables} .
+cp "$root"/benchmarks/real/* "$build"/benchmarks/{window.so,clock,gaps} .
 head -c 400000 /usr/bin/sqlite3 /usr/bin/python3 | tail -c 600000 >input
 # shellcheck source=benchmarks/real/settings.sh
 . ./settings.sh
@@ -38,25 +38,25 @@ looks() {
     echo $((${gaps#* } / $(logged 1 sampled .taken) - ${gaps% *} + 1))
 }
 
-# Prints the lines that under_linux.sh does, and some of KEY VALUE.
+# Prints the lines that under_linux.sh does, each with the time of loading, and some of KEY VALUE.
 under_baremeter() {
     local task="--env LD_PRELOAD=./window.so --env PYTHONHASHSEED=0 ${!name}"
-    local record="record -e instructions:u -c $PERIOD" seen clocks job mode index samples files
+    local record="record -e instructions:u -c $PERIOD" seen clocks loading job mode index samples
     echo "exec $task; exec ./clock; $record $task; $record -g $task; exec ./clock" | ours run - >output
     mapfile -t seen < <(sed -n 's/^window //p' errors)
     mapfile -t clocks < <(grep -aoE 'clock [0-9]+$' output | cut -d' ' -f2)
-    echo "$name alone 0 0 ${seen[0]}"
+    mapfile -t loading < <(printf "%s /usr/bin/$name --version\n" exec "$record" "$record -g" |
+        "$root/tests/stacks/loading.sh" "$part")
+    echo "$name alone 0 0 ${seen[0]} ${loading[0]}"
     for job in 3:flat:1 4:stacks:2; do
         IFS=: read -r job mode index <<<"$job"
         samples=$(logged "$job" sampled .taken)
-        echo "$name $mode $samples $(logged "$job" samples 'tojson | length + 2' | jq -s add) ${seen[index]}"
+        echo "$name $mode $samples $(logged "$job" samples 'tojson | length + 2' | jq -s add)" \
+            "${seen[index]} ${loading[index]}"
     done
     echo "$name drained $(((clocks[1] - ${seen[2]##* } - (clocks[0] - ${seen[0]##* })) / samples))"
     baremeter report --job 4 --format json 2>/dev/null |
         jq -r --arg name "$name" '.jobs[0].profiles[0] | "\($name) whole \(100 - 100 * .cut_stacks / .samples)"'
-    # The tables of the program and of its loader are made before its first instruction.
-    mapfile -t files < <(logged 4 module .path | jq -r . | tail -n +2)
-    echo "$name tables $(ours exec ./tables "${files[@]}")"
     # shellcheck disable=SC2086 # the command is words
     ((JUDGED == 0)) || "$root/tests/stacks/judge.sh" "$JUDGED" --target "emulator:$part" ${!name} |
         awk -v name="$name" '$1 == "judged" { print name, "wrong", $6, $2; next } { print >"/dev/stderr" }'
@@ -75,7 +75,7 @@ for name in $PROGRAMS; do
         $1 == name { for (i = 3; i <= NF; i++) cell[FILENAME, $2, i] = $i }
         function added(who, mode, column) {
             return (cell[who, mode, column] - cell[who, "alone", column]) / cell[who, mode, 3] + \
-                (who == "mine" && column == 5 ? looks : 0)
+                (who == "mine" && column == 5 ? looks + added(who, mode, 9) : 0)
         }
         function row(label, theirs, mine, digits) {
             printf "%-52s %9.*f %9.*f %7s\n", label, digits, theirs, digits, mine,
@@ -91,16 +91,13 @@ for name in $PROGRAMS; do
             both("L1 misses (simulated)", "flat", 6, 2)
             both("Last-level misses (simulated)", "flat", 7, 3)
             both("Instructions with -g", "stacks", 5, 0)
-            row(". . . with the libraries'"'"' tables, in so short a run", added("theirs", "stacks", 5),
-                added("mine", "stacks", 5) + cell["mine", "tables", 3] / cell["mine", "stacks", 3], 0)
             both("L1 misses with -g (simulated)", "stacks", 6, 2)
             both("Last-level misses with -g (simulated)", "stacks", 7, 3)
             row("Instructions with draining, against dwarf", added("theirs", "dwarf", 5),
                 added("mine", "stacks", 5) + cell["mine", "drained", 3], 0)
             row("Bytes", bytes("theirs", "flat"), bytes("mine", "flat"), 2)
             row("Bytes with -g, against dwarf", bytes("theirs", "dwarf"), bytes("mine", "stacks"), 2)
-            printf "%d samples; %.2f%% of stacks whole; %d of %d unlike gdb'"'"'s; tables took %.1f million instructions\n",
-                cell["mine", "stacks", 3], cell["mine", "whole", 3], cell["mine", "wrong", 3],
-                cell["mine", "wrong", 4], cell["mine", "tables", 3] / 1e6
+            printf "%d samples; %.2f%% of stacks whole; %d of %d unlike gdb'"'"'s\n",
+                cell["mine", "stacks", 3], cell["mine", "whole", 3], cell["mine", "wrong", 3], cell["mine", "wrong", 4]
         }' theirs mine
 done

@@ -6,9 +6,6 @@ $(BUILD)/benchmarks/%: benchmarks/%.c $(OUT)/libbaremeter.a
 	$(call say,CC)
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -fno-omit-frame-pointer -static $^ -lm -o $@
 
-$(BUILD)/benchmarks/tables: $(addprefix $(OUT)/monitor/,lib/base/alloc.o \
-	$(addprefix user/monitor/record/,cfi.o cfi_states.o rows.o rules.o tables.o))
-
 $(BUILD)/benchmarks/window.so: benchmarks/window.c
 	$(call say,CC)
 	$(Q)$(TARGET_CC) $(HOSTED_CFLAGS) -shared -fPIC $< -o $@
@@ -18,8 +15,8 @@ benchmark: ## measure beside perf and Cachegrind: benchmark-emulator, -files, -r
 	@for part in emulator files real loop; do $(MAKE) benchmark-$$part || exit; done
 
 benchmark-real: ## sample sqlite3, python3 and xz beside perf, on the first of the emulator's PARTS
-	@scripts/need.sh $(BUILD_PACKAGES) gdb-multiarch jq python3 sqlite3 xz-utils
-	@$(MAKE) -s products emulator $(addprefix $(BUILD)/benchmarks/,window.so clock gaps tables)
+	@scripts/need.sh $(BUILD_PACKAGES) $(USB_PACKAGES) gdb-multiarch jq python3 sqlite3 xz-utils
+	@$(MAKE) -s products emulator $(addprefix $(BUILD)/benchmarks/,window.so clock gaps)
 	@benchmarks/real_programs.sh $(BUILD) $(firstword $(PARTS))
 
 benchmark-loop: ## measure the interrupt, regions and start-up beside perf, on each of PARTS

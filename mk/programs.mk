@@ -7,8 +7,8 @@ SLOW_TEST_PACKAGES += g++ golang-go libbenchmark-dev openssl rustc
 RIG_SOURCES := tests/files/rig.c $(filter-out %/window.c,$(wildcard user/monitor/tree/*.c)) \
 	user/monitor/core/files.c \
 	$(addprefix user/monitor/linux/,calls.c content_calls.c descriptors.c directory_calls.c \
-		identity.c input.c loader.c locks.c made_up.c made_up_machine.c made_up_process.c open.c \
-		opened.c process.c status_calls.c transfers.c) \
+		identity.c input.c libraries.c loader.c locks.c made_up.c made_up_machine.c made_up_process.c \
+		open.c opened.c process.c status_calls.c threads.c transfers.c) \
 	$(addprefix host/files/,input.c keep.c server.c view.c) host/plan/command.c \
 	host/plan/surroundings.c $(addprefix host/os/,signals.c system.c write_all.c)
 

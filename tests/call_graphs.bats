@@ -154,3 +154,29 @@ known_totals() {
     baremeter record -g -n 300 builtin:spin
     same "$(stacks 'seventy|twenty|ten|unknown')" "$(printf 'spin;_start;%s\n' seventy ten twenty)"
 }
+
+@test "libraries' tables are made before the program starts, from the files that its loader picks" {
+    mkdir own given deep decoy
+    for name in own/a given/b deep/c decoy/a own/b decoy/c pre; do
+        echo "void ${name#*/}(void) {}" | x86_64-linux-gnu-gcc -shared -xc - -o "$name.so" \
+            -Wl,-soname,"${name#*/}.so"
+    done
+    # shellcheck disable=SC2016 # the dynamic loader expands it
+    echo | x86_64-linux-gnu-gcc -shared -xc - -xnone -o own/a.so -Wl,-soname,a.so,--no-as-needed deep/c.so \
+        -Wl,--disable-new-dtags,-rpath,'${ORIGIN}/../deep'
+    # shellcheck disable=SC2016
+    echo 'int main(void) {}' | x86_64-linux-gnu-gcc -xc - -o linked -Wl,--no-as-needed,-lm,own/a.so,given/b.so \
+        -Wl,--enable-new-dtags,-rpath,'$ORIGIN/own:$ORIGIN/decoy'
+    cp decoy/c.so given/
+    baremeter record -g --env LD_LIBRARY_PATH=absent:given --env LD_PRELOAD=./pre.so ./linked
+    # Left to itself, the loader would read its cache before libm.
+    same "$(records fetched '.paths[1:][]' | sed "s|^$PWD/||; s|^/.*/||" | xargs)" \
+        "pre.so libm.so.6 own/a.so given/b.so libc.so.6 deep/c.so ld.so.cache"
+    same "$(records module .path | tail -n +2)" "$(records fetched '.paths[1:-1][]')"
+
+    # Making them takes over 10 million instructions.
+    mapfile -t ticks < <(printf '%s --env LD_LIBRARY_PATH=given ./linked\n' exec 'record -g' |
+        "$ROOT/tests/stacks/loading.sh" intel)
+    echo "${ticks[@]}"
+    ((${#ticks[@]} == 2 && ticks[1] - ticks[0] < 1000000))
+}

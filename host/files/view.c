@@ -1,7 +1,6 @@
 #include "host/files/view.h"
 
 #include <errno.h>
-#include <gelf.h>
 #include <stdlib.h>
 
 #include "host/plan/surroundings.h"
@@ -29,21 +28,6 @@ static void add_library(struct file_view *view, const char *path)
     g_hash_table_add(view->libraries, g_path_get_basename(path));
 }
 
-static void add_needed(struct file_view *view, Elf *elf)
-{
-    GElf_Shdr header;
-    GElf_Dyn entry;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-            continue;
-        for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
-            const char *name = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
-            if (entry.d_tag == DT_NEEDED && name)
-                add_library(view, name);
-        }
-    }
-}
-
 void file_view_add_needs(struct file_view *view, GBytes *file)
 {
     size_t size;
@@ -53,10 +37,9 @@ void file_view_add_needs(struct file_view *view, GBytes *file)
         return;
     if (executable.interpreter)
         add_library(view, executable.interpreter);
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory((char *)bytes, size);
-    add_needed(view, elf);
-    elf_end(elf);
+    g_autofree const char **needed = executable_dynamic_texts(bytes, size, DT_NEEDED);
+    for (const char **name = needed; *name; name++)
+        add_library(view, *name);
 }
 
 static void grant(struct file_view *view, const struct plan *plan, const char *name, char *real)

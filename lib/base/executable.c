@@ -134,6 +134,42 @@ bool executable_inspect(const void *bytes, size_t size, const char *arch,
     return header.e_entry || fail(err, "it is a library: give the program that uses it");
 }
 
+/* A segment of this type, or nothing. Of PT_LOAD, it is the part from `address` on. */
+static struct image contents_at(struct image image, uint32_t type, uint64_t address)
+{
+    Elf64_Phdr segment;
+    for (size_t i = 0; executable_segment(image.bytes, image.size, i, &segment); i++) {
+        const uint64_t skip = type == PT_LOAD ? address - segment.p_vaddr : 0;
+        if (segment.p_type == type && skip < segment.p_filesz &&
+            holds(image, segment.p_offset, segment.p_filesz))
+            return (struct image){image.bytes + segment.p_offset + skip, segment.p_filesz - skip};
+    }
+    return (struct image){0};
+}
+
+const char **executable_dynamic_texts(const void *bytes, size_t size, int64_t tag)
+{
+    const struct image image = {bytes, size}, entries = contents_at(image, PT_DYNAMIC, 0);
+    struct image names = {0};
+    Elf64_Dyn entry;
+    for (uint64_t at = 0; !names.size && fetch(entries, at, &entry, sizeof entry) && entry.d_tag;
+         at += sizeof entry)
+        if (entry.d_tag == DT_STRTAB)
+            names = contents_at(image, PT_LOAD, entry.d_un.d_ptr);
+
+    const char **texts = NULL;
+    size_t count = 0;
+    for (uint64_t at = 0; fetch(entries, at, &entry, sizeof entry) && entry.d_tag;
+         at += sizeof entry) {
+        const uint64_t name = entry.d_un.d_val;
+        if (entry.d_tag == tag && name < names.size &&
+            memchr(names.bytes + name, 0, names.size - name))
+            APPEND(texts, count) = (const char *)names.bytes + name;
+    }
+    APPEND(texts, count) = NULL;
+    return texts;
+}
+
 static bool fetch_section(struct image image, size_t index, Elf64_Shdr *section)
 {
     Elf64_Ehdr header;

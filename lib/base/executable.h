@@ -29,6 +29,10 @@ bool executable_identify(const void *bytes, size_t size, const char *arch,
 /* Copies out a program header. False past the last. */
 bool executable_segment(const void *bytes, size_t size, size_t index, Elf64_Phdr *segment);
 
+/* The texts of the dynamic entries with this tag, such as DT_NEEDED, then NULL. They point into
+ * `bytes`; the caller frees the list. */
+const char **executable_dynamic_texts(const void *bytes, size_t size, int64_t tag);
+
 /* Visits the functions of its symbol table. Names point into `bytes`. */
 void executable_functions(const void *bytes, size_t size,
                           void (*visit)(void *context, const char *name, uint64_t start,

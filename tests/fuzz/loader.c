@@ -1,6 +1,13 @@
 /* An executable, through the monitor's loader. The rig asserts that each mapping is well formed. */
 #include "tests/files/rig.h"
 #include "tests/fuzz/fuzz.h"
+#include "user/monitor/linux/libraries.h"
+#include "user/monitor/linux/process.h"
+
+static void check_library(struct abi_bytes file)
+{
+    assert(file.address != process.spawn.executable.address);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -10,6 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             entered |=
                 rig_task.mappings[i].start <= rig_task.ip && rig_task.ip < rig_task.mappings[i].end;
         assert(entered && rig_task.sp % 16 == 0);
+        process.interpreter = process.program; /* the rig has no other file to be that */
+        libraries_foresee(check_library);
     }
     rig_end();
     return 0;

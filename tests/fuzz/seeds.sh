@@ -62,6 +62,9 @@ x86_64-linux-gnu-gcc -nostdlib -static -Wl,--build-id,-n,--no-warn-rwx-segments 
 x86_64-linux-gnu-gcc -nostdlib -static-pie -Wl,-z,noseparate-code,-z,norelro loop.o -o elf/pie
 cp elf/* archive/
 cp elf/* loader/
+# shellcheck disable=SC2016 # the dynamic loader expands it
+x86_64-linux-gnu-gcc -nostdlib -shared -s -Wl,-z,noseparate-code,-z,norelro,-e,_start,--no-as-needed \
+    -Wl,-rpath,'$ORIGIN/lib:/proc/self' loop.o -lc -o loader/needy
 printf '\0\200\100\201\210\0\0\1\200\101\210\0\0\0\5\200\100\200\101\0\0' >paths/rename
 printf 'Rgiven/f\0' >requests/read
 printf 'Dgiven\0' >requests/list

@@ -278,6 +278,7 @@ bool loader_start(struct abi_spawn *spawn, struct error *err)
     spawn->code_start = program.base + program.code_start;
     spawn->code_end = program.base + program.code_end;
     process.heap_start = program.base + program.end;
+    process.interpreter = interpreter.inode;
 
     const struct image *first = interpreter.inode ? &interpreter : &program;
     const uint64_t sp = build_stack(spawn, &program, &interpreter, err);

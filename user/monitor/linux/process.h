@@ -21,8 +21,8 @@ struct process_owner {
 struct process {
     struct process_owner owner; /* the caller's to set, before process_start() */
     struct abi_spawn spawn;
-    const struct abi_run *run; /* of the latest upcall */
-    struct inode *program;
+    const struct abi_run *run;                 /* of the latest upcall */
+    struct inode *program, *interpreter;       /* the latter is NULL for a static program */
     struct inode *directory, *first_directory; /* NULL until process_directory() */
     struct abi_bytes auxiliary;                /* the vector, in the task's memory */
     uint64_t heap_start;

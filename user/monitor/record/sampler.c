@@ -8,8 +8,8 @@
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/record/batch.h"
 #include "user/monitor/record/details.h"
-#include "user/monitor/record/tables.h"
 #include "user/monitor/record/totals.h"
+#include "user/monitor/record/unwinding.h"
 
 struct sampler {
     struct sampler *next; /* of those that are open */
@@ -20,10 +20,6 @@ struct sampler {
     bool begun;
     const struct sampler_config *second; /* another consumer, or NULL */
     uint64_t count_before;               /* of a timer that the job had started */
-
-    uint64_t
-        described_task; /* the kernel has tables for so many modules of the task with this ID */
-    size_t described;
 
     uint64_t stop_at; /* a number of samples, or 0 */
     struct totals totals;
@@ -174,27 +170,6 @@ void sampler_attend(struct sampler *sampler)
     }
 }
 
-/* The first event's sampler does this for all. */
-static void describe_modules(struct sampler *sampler)
-{
-    const struct task *const task = sampler->task;
-    if (!sampler->config.stacks || sampler->totals.index || !backend->unwind_table)
-        return;
-    if (sampler->described_task != task->id)
-        sampler->described = 0;
-    sampler->described_task = task->id;
-    for (; sampler->described < task->module_count; sampler->described++) {
-        const struct task_module *const module = &task->modules[sampler->described];
-        const struct tables_request request = {
-            module->file,         module->base, module->start, module->end, sampler->described == 0,
-            backend->unwind_table};
-        struct error err;
-        if (!tables_make(&request, &err))
-            task_note_once(task, "warning", "stacks will lack callers in %s: %s", module->path,
-                           err.text);
-    }
-}
-
 /* Reports take an address to be in the latest module that the log has put there. */
 static void on_mapped(struct task *task, const struct task_module *module)
 {
@@ -202,13 +177,10 @@ static void on_mapped(struct task *task, const struct task_module *module)
     for (const struct task_module *old = task->modules; old < module; old++)
         replaces |= old->start < module->end && module->start < old->end;
     for (struct sampler *sampler = samplers; sampler; sampler = sampler->next) {
-        if (!sampler->task)
-            continue;
-        if (replaces) {
+        if (sampler->task && replaces) {
             drain(sampler);
             sampler_flush(sampler);
         }
-        describe_modules(sampler);
     }
 }
 
@@ -236,7 +208,8 @@ bool sampler_start(struct sampler *sampler, struct task *task, struct error *err
     sampler->task = task;
     totals_meet(&sampler->totals, task->name);
     set_wake(sampler);
-    describe_modules(sampler);
+    if (sampler->config.stacks)
+        unwinding_begin(task);
     return true;
 }
 
