@@ -35,5 +35,6 @@
 #define CACHED_RET     12
 #define CACHED_FP      16
 #define CACHED_KIND    22
+#define CACHED_STEP    24
 #define KIND_FP        1
 #define KIND_OUTERMOST 8

@@ -14,6 +14,7 @@ struct table {
 _Static_assert(offsetof(struct cached_rule, rule.ret) == CACHED_RET &&
                    offsetof(struct cached_rule, rule.fp) == CACHED_FP &&
                    offsetof(struct cached_rule, rule.kind) == CACHED_KIND &&
+                   offsetof(struct cached_rule, step) == CACHED_STEP &&
                    offsetof(struct unwind_cache, region) == CACHE_REGION &&
                    offsetof(struct unwind_cache, detour) == CACHE_DETOUR &&
                    ABI_UNWIND_FP == KIND_FP && ABI_UNWIND_OUTERMOST == KIND_OUTERMOST,
@@ -99,6 +100,7 @@ struct unwind_cache *unwind_cache(uint32_t cpu)
 __attribute__((noinline)) void unwind_fill(struct cached_rule *cached, uint64_t key)
 {
     cached->rule = find_rule(key - 1);
+    cached->step = cached->rule.ret + sizeof(uint64_t);
     cached->key = cached->rule.kind == ABI_UNWIND_SP ? key : ~key;
     caches_empty = false;
 }

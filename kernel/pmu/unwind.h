@@ -10,6 +10,7 @@
 struct cached_rule {
     _Alignas(32) uint64_t key; /* inverted unless the rule is ABI_UNWIND_SP, the quick case */
     struct abi_unwind_rule rule;
+    uint64_t step; /* on x86-64: from one return address to the next, and so never 0 */
 };
 
 /* Each CPU's. A short overflow path may follow it too. */

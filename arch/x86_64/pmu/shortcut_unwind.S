@@ -52,13 +52,11 @@ turn_page:
     jmp read
 
 plain:
-    mov RULE(CACHED_RET), %eax
-    lea 8(%rsi, %rax), %rsi
+    add RULE(CACHED_STEP), %rsi
 found:
     movswq RULE(CACHED_FP), %rdx
-    add %rsi, %rdx
-    cmp %rsi, %rdx
-    cmovne %rdx, %r10
+    add %rsi, %rdx /* it carries if RBP was saved, since that offset is then negative */
+    cmovc %rdx, %r10
     cmp %r9, %rsi
     ja turn_page
 read:

@@ -84,10 +84,10 @@ static struct abi_unwind_rule rule_of(const struct cfi_reader *reader,
     if (!locate(state, &state->spare, ret, &rule.spare))
         rule.spare = 0;
     /* Where calls push the return address, the short path takes it to end the frame. */
-    if (registers->link == CFI_NO_REGISTER && kind <= ABI_UNWIND_FP && sp != ret + sizeof(uint64_t))
-        kind = ABI_UNWIND_UNKNOWN;
+    const bool ends_frame = registers->link == CFI_NO_REGISTER && kind <= ABI_UNWIND_FP;
     if (kind == ABI_UNWIND_UNKNOWN || sp > INT32_MAX || ret > INT32_MAX ||
-        !locate(state, &state->fp, ret, &rule.fp))
+        !locate(state, &state->fp, ret, &rule.fp) ||
+        (ends_frame && (sp != ret + sizeof(uint64_t) || rule.fp > 0)))
         return (struct abi_unwind_rule){.kind = ABI_UNWIND_UNKNOWN};
     rule.chained = registers->link != CFI_NO_REGISTER && kind == ABI_UNWIND_SP && rule.fp;
     return rule;
