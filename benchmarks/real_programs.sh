@@ -41,21 +41,24 @@ looks() {
 # Prints the lines that under_linux.sh does, each with the time of loading, and some of KEY VALUE.
 under_baremeter() {
     local task="--env LD_PRELOAD=./window.so --env PYTHONHASHSEED=0 ${!name}"
-    local record="record -e instructions:u -c $PERIOD" seen clocks loading job mode index samples
-    echo "exec $task; exec ./clock; $record $task; $record -g $task; exec ./clock" | ours run - >output
+    local record="record -e instructions:u -c $PERIOD" idle="record -e instructions:u -c $IDLE"
+    local seen clocks loading job mode index samples
+    printf '%s\n' "exec $task" "exec ./clock" {"$idle","$record"}" $task" {"$idle","$record"}" -g $task" \
+        "exec ./clock" | ours run - >output
     mapfile -t seen < <(sed -n 's/^window //p' errors)
     mapfile -t clocks < <(grep -aoE 'clock [0-9]+$' output | cut -d' ' -f2)
     mapfile -t loading < <(printf "%s /usr/bin/$name --version\n" exec "$record" "$record -g" |
         "$root/tests/stacks/loading.sh" "$part")
     echo "$name alone 0 0 ${seen[0]} ${loading[0]}"
-    for job in 3:flat:1 4:stacks:2; do
+    for job in 4:flat:1 6:stacks:2; do
         IFS=: read -r job mode index <<<"$job"
+        echo "$name idle-$mode 0 0 ${seen[job - 3]}"
         samples=$(logged "$job" sampled .taken)
         echo "$name $mode $samples $(logged "$job" samples 'tojson | length + 2' | jq -s add)" \
-            "${seen[index]} ${loading[index]}"
+            "${seen[job - 2]} ${loading[index]}"
     done
-    echo "$name drained $(((clocks[1] - ${seen[2]##* } - (clocks[0] - ${seen[0]##* })) / samples))"
-    baremeter report --job 4 --format json 2>/dev/null |
+    echo "$name drained $(((clocks[1] - ${seen[4]##* } - (clocks[0] - ${seen[0]##* })) / samples))"
+    baremeter report --job 6 --format json 2>/dev/null |
         jq -r --arg name "$name" '.jobs[0].profiles[0] | "\($name) whole \(100 - 100 * .cut_stacks / .samples)"'
     # shellcheck disable=SC2086 # the command is words
     ((JUDGED == 0)) || "$root/tests/stacks/judge.sh" "$JUDGED" --target "emulator:$part" ${!name} |
@@ -73,8 +76,9 @@ looks=$(looks)
 for name in $PROGRAMS; do
     awk -v name="$name" -v part="$part" -v looks="$looks" '
         $1 == name { for (i = 3; i <= NF; i++) cell[FILENAME, $2, i] = $i }
-        function added(who, mode, column) {
-            return (cell[who, mode, column] - cell[who, "alone", column]) / cell[who, mode, 3] + \
+        function added(who, mode, column,    control) {
+            control = column == 6 || column == 7 ? "idle-" mode : "alone"
+            return (cell[who, mode, column] - cell[who, control, column]) / cell[who, mode, 3] + \
                 (who == "mine" && column == 5 ? looks + added(who, mode, 9) : 0)
         }
         function row(label, theirs, mine, digits) {
@@ -89,10 +93,10 @@ for name in $PROGRAMS; do
             printf "\n%-52s %9s %9s %7s\n", name ", a sample (emulator:" part ")", "perf", "baremeter", "ratio"
             both("Instructions", "flat", 5, 0)
             both("L1 misses (simulated)", "flat", 6, 2)
-            both("Last-level misses (simulated)", "flat", 7, 3)
+            both("Last-level misses (simulated)", "flat", 7, 4)
             both("Instructions with -g", "stacks", 5, 0)
             both("L1 misses with -g (simulated)", "stacks", 6, 2)
-            both("Last-level misses with -g (simulated)", "stacks", 7, 3)
+            both("Last-level misses with -g (simulated)", "stacks", 7, 4)
             row("Instructions with draining, against dwarf", added("theirs", "dwarf", 5),
                 added("mine", "stacks", 5) + cell["mine", "drained", 3], 0)
             row("Bytes", bytes("theirs", "flat"), bytes("mine", "flat"), 2)

@@ -15,11 +15,11 @@ window() {
 }
 
 sample() {
-    local mode=$1 seen samples
-    shift
-    seen=$(window perf record -q -B -N --no-bpf-event -o /tmp/perf.data -e instructions:u -c $PERIOD "$@")
+    local mode=$1 period=$2 seen samples
+    shift 2
+    seen=$(window perf record -q -B -N --no-bpf-event -o /tmp/perf.data -e instructions:u -c "$period" "$@")
     samples=$(perf report -i /tmp/perf.data --stats 2>/dev/null | awk '/SAMPLE events/ { print $3; exit }')
-    echo "$name $mode $samples $(wc -c </tmp/perf.data) $seen"
+    echo "$name $mode ${samples:-0} $(wc -c </tmp/perf.data) $seen"
     rm /tmp/perf.data
 }
 
@@ -27,7 +27,9 @@ command=
 for name in $PROGRAMS; do
     eval "command=\$$name"
     echo "$name alone 0 0 $(window)"
-    sample flat
-    sample stacks -g
-    sample dwarf --call-graph dwarf
+    sample idle-flat $IDLE
+    sample flat $PERIOD
+    sample idle-stacks $IDLE -g
+    sample stacks $PERIOD -g
+    sample dwarf $PERIOD --call-graph dwarf
 done
