@@ -63,6 +63,7 @@ entry = number(f"&{function}")
 gdb.execute("symbol-file")
 load_symbols(layout)
 gdb.execute("set osabi GNU/Linux")
+gdb.execute("set suppress-cli-notifications on")
 gdb.execute("target remote gdb.socket", to_string=True)
 code = sections()
 
