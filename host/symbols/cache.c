@@ -36,12 +36,6 @@ static struct identity identify(char *image, size_t size)
     return found;
 }
 
-char *symbols_build_id(const void *elf, size_t size)
-{
-    g_autofree char *image = g_memdup2(elf, size);
-    return identify(image, size).build_id;
-}
-
 char *symbols_cache_path(const char *build_id, bool debug_only)
 {
     g_autofree char *name = g_strconcat(build_id, debug_only ? ".debug" : "", NULL);
