@@ -45,6 +45,14 @@ load helpers
     baremeter report --format folded | grep -q 'branch;branch;branch'
 }
 
+@test "nor can it spend the monitor's on its lines, unread replies or texts of /proc" {
+    printf "exec $(program memory.c) %s\n" line lines maps >list.jobs
+    run -0 --separate-stderr baremeter run --memory 48M list.jobs
+    same "$(records exit .code | xargs)" "0 0 0"
+    holds "$stderr" "a line of over 16 MiB, or one that its memory cannot hold"
+    holds "$stderr" "has no memory left for the monitor's replies"
+}
+
 @test "mappings, signals, timers, pipes and waits answer as Linux does" {
     for name in mappings signals pipes; do
         "$(program $name.c)" >>linux

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "lib/base/alloc.h"
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/linux/kernel.h"
 #include "user/monitor/linux/locks.h"
 #include "user/monitor/linux/process.h"
@@ -29,6 +30,12 @@ static int64_t read_made_up(struct opened *opened, uint64_t address, uint64_t si
         free(text->bytes);
         opened->inode->describe(text_open(text), opened->inode->number);
         text_close(text);
+        /* A text that was cut for want of memory fails this too. */
+        if (text->size > PAGE_BYTES && !task_memory_has(2 * text->size)) {
+            free(text->bytes);
+            text->bytes = NULL;
+            return -ENOMEM;
+        }
     }
     size = MIN(size, text->size - MIN(text->size, *offset));
     if (size && call_write(address, text->bytes + *offset, size) < 0)

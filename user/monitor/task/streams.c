@@ -6,10 +6,13 @@
 #include "lib/base/alloc.h"
 #include "user/monitor/core/backend.h"
 #include "user/monitor/core/monitor.h"
+#include "user/monitor/core/task_memory.h"
 
 #define OUTPUT_BYTES    (64 << 10)
 #define MAX_PLAIN_BYTES 200 /* longer output is shorter compressed */
 #define MAX_LINE_BYTES  (16 << 20)
+#define GRANTED_BYTES   (256 << 10) /* a buffer of this size comes out of the monitor's own memory \
+                                     */
 
 REGISTRY(channel_verbs, channel_verb);
 
@@ -20,19 +23,23 @@ struct buffer {
 
 struct task_channel {
     struct buffer line;  /* of the channel, until its newline comes */
+    bool overlong;       /* that line is being dropped */
     struct buffer reply; /* not yet asked for */
     struct buffer sent;  /* the task may still be reading it */
 };
 
-/* Leaves room for a NUL. */
-static void buffer_add(struct buffer *buffer, const void *bytes, size_t size)
+/* False if the task has no memory for it, and for the copies that a verb makes. */
+static bool buffer_add(struct buffer *buffer, const void *bytes, size_t size)
 {
     if (buffer->size + size >= buffer->room) {
-        buffer->room = 2 * (buffer->size + size) + 1;
-        buffer->bytes = xreallocarray(buffer->bytes, buffer->room, 1);
+        const size_t room = 2 * (buffer->size + size) + 1;
+        if (room > GRANTED_BYTES && !task_memory_has(2 * room))
+            return false;
+        buffer->bytes = xreallocarray(buffer->bytes, buffer->room = room, 1);
     }
     memcpy(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
+    return true;
 }
 
 void streams_open(struct task *task)
@@ -53,7 +60,9 @@ void streams_close(struct task *task)
 
 void task_reply(struct task *task, const void *bytes, size_t size)
 {
-    buffer_add(&task->channel->reply, bytes, size);
+    if (!buffer_add(&task->channel->reply, bytes, size))
+        task_note_once(task, "warning", "%s has no memory left for the monitor's replies",
+                       task->name);
 }
 
 struct abi_bytes streams_take_reply(struct task *task)
@@ -85,18 +94,23 @@ static void answer(struct task *task, char *line)
 
 static void read_channel(struct task *task, const char *bytes, size_t size)
 {
-    struct buffer *line = &task->channel->line;
+    struct task_channel *const channel = task->channel;
+    struct buffer *const line = &channel->line;
     while (size) {
         const char *newline = memchr(bytes, '\n', size);
         size_t length = newline ? (size_t)(newline - bytes) + 1 : size;
-        if (line->size > MAX_LINE_BYTES) {
-            monitor_note("warning", "%s sent the monitor a line of over 16 MiB", task->name);
-            line->size = 0;
+        if (!channel->overlong &&
+            (line->size > MAX_LINE_BYTES || !buffer_add(line, bytes, length))) {
+            task_note_once(
+                task, "warning",
+                "%s sent the monitor a line of over 16 MiB, or one that its memory cannot hold",
+                task->name);
+            channel->overlong = true;
         }
-        buffer_add(line, bytes, length);
         if (newline) {
-            line->bytes[line->size - 1] = 0;
+            line->bytes[channel->overlong ? 0 : line->size - 1] = 0;
             line->size = 0;
+            channel->overlong = false;
             answer(task, line->bytes);
         }
         bytes += length;

@@ -41,10 +41,8 @@ bool tree_may_grow(void)
 {
     if (credit > 0)
         return true;
-    void *proof = task_memory_map(LOT_BYTES);
-    if (!proof)
+    if (!task_memory_has(LOT_BYTES))
         return false;
-    munmap(proof, LOT_BYTES);
     credit = LOT;
     return true;
 }
