@@ -131,6 +131,30 @@ known_totals() {
     same "$(profile '[.functions[:2][] | .name + ".so" == .module and .self > 250] | all')" true
 }
 
+@test "a table that memory cannot hold costs its library's callers, and not the job" {
+    # 600,000 rows of 20 bytes
+    printf '%s\n' '.globl run; run: .cfi_startproc; .rept 300000' 'push %rax; .cfi_adjust_cfa_offset 8' \
+        'pop %rax; .cfi_adjust_cfa_offset -8' '.endr; ret; .cfi_endproc' |
+        x86_64-linux-gnu-gcc -shared -Wl,-z,noexecstack -xassembler - -o large.so
+    x86_64-linux-gnu-gcc -O2 "$ROOT/tests/programs/plugins.c" -o plugins
+    run -0 --separate-stderr baremeter run --memory 40M - <<<'record -g ./plugins ./large.so
+        record -g --env LD_PRELOAD=./large.so ./plugins ./large.so'
+    same "$(grep -c 'stacks will lack callers in .*large.so: no memory' <<<"$stderr")" 2
+}
+
+@test "libraries that take turns in one place use no more memory for their tables" {
+    for name in first second; do
+        printf '%s\n' '.globl run; run: .cfi_startproc; ret; .rept 20000' 'nop; .cfi_adjust_cfa_offset 8' \
+            '.endr; .cfi_endproc' | x86_64-linux-gnu-gcc -shared -Wl,-z,noexecstack -xassembler - -o $name.so
+    done
+    x86_64-linux-gnu-gcc -O2 "$ROOT/tests/programs/plugins.c" -o plugins
+    # Each table has 400 KB.
+    mapfile -t turns < <(yes $'./first.so\n./second.so' | head -n 80)
+    run -0 --separate-stderr baremeter record -g --memory 40M ./plugins "${turns[@]}"
+    same "$(records module .path | grep -c 'first\|second')" 80
+    same "$(records note .text)" ""
+}
+
 @test "the installed sqlite3, which has no frame pointers, has whole stacks in under 16 bytes each" {
     baremeter record -g -c 10000 sqlite3 :memory: 'create table t(x); create index i on t(x);
         with recursive n(x) as (select 1 union all select x + 1 from n limit 3000)

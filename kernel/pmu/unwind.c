@@ -54,22 +54,34 @@ void unwind_expect_threads(void)
         caches[cpu].detour = UINT64_MAX;
 }
 
+static void drop_within(uint64_t start, uint64_t size)
+{
+    for (struct table **link = &newest, *table; (table = *link);) {
+        if (table->own.start < start || table->own.start - start + table->own.size > size) {
+            link = &table->older;
+            continue;
+        }
+        *link = table->older;
+        give(table, offsetof(struct table, own) + table->own.bytes);
+    }
+}
+
+/* Tables come out of the task's memory, since its libraries decide their size. */
 int64_t unwind_add_table(uint64_t address, uint64_t bytes)
 {
-    struct table *const table = unwind_prepare() ? take(offsetof(struct table, own) + bytes) : NULL;
+    const bool fits = unwind_prepare() && bytes < memory_for_tasks();
+    struct table *const table = fits ? take(offsetof(struct table, own) + bytes) : NULL;
     if (!table)
         return refuse(ENOMEM, "no memory is left for an unwind table");
     copy_in(&table->own, address, bytes);
+    drop_within(table->own.start, table->own.size);
     table->older = SWAP(newest, table);
     return 0;
 }
 
 void unwind_drop_tables(void)
 {
-    for (const struct table *table; (table = newest);) {
-        newest = table->older;
-        give(table, offsetof(struct table, own) + table->own.bytes);
-    }
+    drop_within(0, UINT64_MAX);
     if (caches)
         give(SWAP(caches, NULL), cpu_count * sizeof *caches);
     caches_empty = false;

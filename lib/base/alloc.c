@@ -43,10 +43,15 @@ char *xstrndup(const char *text, size_t length)
     return checked(strndup(text, length));
 }
 
-void *xgrow(void *array, size_t count, size_t size)
+void *try_grow(void *array, size_t count, size_t size)
 {
     /* The capacity is implied: it doubles whenever the count reaches a power of two. */
     if (array && (count & (count - 1)) != 0)
         return array;
-    return xreallocarray(array, 2 * count, size);
+    return reallocarray(array, count ? 2 * count : 1, size);
+}
+
+void *xgrow(void *array, size_t count, size_t size)
+{
+    return checked(try_grow(array, count, size));
 }

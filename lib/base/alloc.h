@@ -13,6 +13,8 @@ __attribute__((returns_nonnull)) char *xstrndup(const char *text, size_t length)
 
 /* Makes room for element `count` of an array that only this function has sized. */
 __attribute__((returns_nonnull)) void *xgrow(void *array, size_t count, size_t size);
+/* Likewise, for a count that a task decides: NULL if memory is out, and `array` then stays. */
+void *try_grow(void *array, size_t count, size_t size);
 
 /* Appends an element to `array`, which holds `count`, and is that element. */
 #define APPEND(array, count)                                                                       \

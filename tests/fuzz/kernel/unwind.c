@@ -42,6 +42,11 @@ void memory_give(uint64_t address, uint64_t size)
     free(physical(address));
 }
 
+uint64_t memory_for_tasks(void)
+{
+    return GIB;
+}
+
 bool copy_in(void *to, uint64_t from, uint64_t size)
 {
     return memcpy(to, (const void *)from, size);

@@ -1,5 +1,6 @@
 /* The backend for our own kernel: most operations are one of its calls. */
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -13,6 +14,8 @@
 
 /* A 16-byte FIFO fills in 170 us at 921,600 baud. */
 #define CONSOLE_POLL_US 100
+
+#define MOST_HEAP_BLOCK (1 << 20)
 
 #define WATCHDOG_LEAST_CYCLES (1 << 20)
 #define WATCHDOG_MOST_CYCLES  (1 << 30)
@@ -30,7 +33,12 @@ static bool checked(long result, struct error *err)
 static bool kernel_open(char **argv, struct abi_machine *machine)
 {
     (void)argv;
-    return syscall(ABI_MACHINE, machine) >= 0;
+    if (syscall(ABI_MACHINE, machine) < 0)
+        return false;
+    /* Left to itself, glibc comes to keep up to 64 MiB of freed blocks, which tasks would lack. */
+    mallopt(M_MMAP_THRESHOLD, MOST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 2 * MOST_HEAP_BLOCK);
+    return true;
 }
 
 static bool kernel_cpu(uint32_t number, struct abi_cpu *cpu, struct error *err)

@@ -110,11 +110,19 @@ bool cfi_read_common(const struct cfi_section *section, const uint8_t *entry,
     return !cursor.spent;
 }
 
-void cfi_list(const struct cfi_section *section, struct cfi_function **functions, size_t *count)
+void cfi_append(struct cfi_functions *functions, struct cfi_function function)
+{
+    struct cfi_function *const at = try_grow(functions->at, functions->count, sizeof function);
+    functions->incomplete |= !at;
+    if (at)
+        (functions->at = at)[functions->count++] = function;
+}
+
+void cfi_list(const struct cfi_section *section, struct cfi_functions *functions)
 {
     struct cfi_common common = {0};
     struct cfi_cursor rest = {section->bytes, section->bytes + section->size, false};
-    while (rest.at < rest.end) {
+    while (rest.at < rest.end && !functions->incomplete) {
         const uint8_t *parent;
         struct cfi_cursor entry = take_entry(section, &rest, &parent);
         if (entry.spent && !section->debug)
@@ -127,6 +135,6 @@ void cfi_list(const struct cfi_section *section, struct cfi_function **functions
         const uint64_t end = start + read_encoded(&entry, common.encoding);
         cfi_take(&entry, common.augmented ? cfi_leb128(&entry, false) : 0);
         if (!entry.spent && start < end)
-            APPEND(*functions, *count) = (struct cfi_function){start, end, section, parent, entry};
+            cfi_append(functions, (struct cfi_function){start, end, section, parent, entry});
     }
 }

@@ -38,8 +38,16 @@ struct cfi_function {
     struct cfi_cursor program;
 };
 
+struct cfi_functions {
+    struct cfi_function *at;
+    size_t count;
+    bool incomplete; /* memory ran out */
+};
+
+void cfi_append(struct cfi_functions *functions, struct cfi_function function);
+
 /* Appends those of the section's functions that can be read. */
-void cfi_list(const struct cfi_section *section, struct cfi_function **functions, size_t *count);
+void cfi_list(const struct cfi_section *section, struct cfi_functions *functions);
 
 /* Does nothing if `common` is that entry already. False if it is malformed. */
 bool cfi_read_common(const struct cfi_section *section, const uint8_t *entry,

@@ -24,8 +24,7 @@ struct maker {
     const struct tables_request *request;
     Elf64_Ehdr header;
     struct cfi_section sections[2]; /* .eh_frame, then .debug_frame */
-    struct cfi_function *functions; /* with no section: a PLT, which may have no CFI */
-    size_t function_count;
+    struct cfi_functions functions; /* with no section: a PLT, which may have no CFI */
 
     uint64_t start; /* of the table, by the file's own addresses */
     struct rows rows;
@@ -65,9 +64,10 @@ static void add_plt(struct maker *maker, const Elf64_Shdr *section, struct cfi_c
     const size_t near = MIN((size_t)(code.end - code.at), 8); /* a BTI may come first */
     const bool resolver = maker->header.e_machine == EM_AARCH64 &&
                           memmem(code.at, near, ARM_RESOLVER_PUSH, strlen(ARM_RESOLVER_PUSH));
-    APPEND(maker->functions, maker->function_count) =
+    cfi_append(
+        &maker->functions,
         (struct cfi_function){.start = section->sh_addr + (resolver ? ARM_RESOLVER_BYTES : 0),
-                              .end = section->sh_addr + section->sh_size};
+                              .end = section->sh_addr + section->sh_size});
 }
 
 static void find_sections(struct maker *maker)
@@ -119,7 +119,8 @@ static void add_row(void *context, uint64_t address, const struct abi_unwind_rul
 static bool hand_over(const struct tables_request *request, struct rows *rows, struct error *err)
 {
     struct abi_unwind_table *const table = rows_finish(rows);
-    const bool taken = request->take(table, err);
+    const bool taken =
+        table ? request->take(table, err) : fail(err, "no memory is left to make an unwind table");
     free(table);
     return taken;
 }
@@ -141,8 +142,8 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
     struct rule_reader reader = {
         .frames.registers = &machine->registers, .visit = add_row, .context = maker};
     add_row(maker, start, &guess);
-    for (size_t i = 0; i < maker->function_count; i++) {
-        const struct cfi_function *const function = &maker->functions[i];
+    for (size_t i = 0; i < maker->functions.count && maker->rows.table; i++) {
+        const struct cfi_function *const function = &maker->functions.at[i];
         if (function->start < start || function->start >= function->end || function->end > end)
             continue;
         /* A compiler gives a `_start` in C the rules of any other function. */
@@ -154,7 +155,7 @@ static void add_functions(struct maker *maker, const struct rule_machine *machin
             add_row(maker, function->start, &machine->entered);
         start = function->end;
         /* In its system call, a signal's trampoline stands just past its end. */
-        const bool spaced = i + 1 == maker->function_count || function[1].start > start;
+        const bool spaced = i + 1 == maker->functions.count || function[1].start > start;
         start += function->section && reader.frames.common.signal && spaced;
         if (start < end)
             add_row(maker, start, &guess);
@@ -176,13 +177,14 @@ bool tables_make(const struct tables_request *request, struct error *err)
         find_by_segment(&maker);
     for (size_t i = 0; i < COUNT(maker.sections); i++)
         if (maker.sections[i].bytes)
-            cfi_list(&maker.sections[i], &maker.functions, &maker.function_count);
-    if (maker.function_count)
-        qsort(maker.functions, maker.function_count, sizeof *maker.functions, by_start);
+            cfi_list(&maker.sections[i], &maker.functions);
+    if (maker.functions.count)
+        qsort(maker.functions.at, maker.functions.count, sizeof *maker.functions.at, by_start);
 
-    maker.rows = rows_begin(request->start, size, USUAL_ROWS * maker.function_count);
+    if (!maker.functions.incomplete)
+        maker.rows = rows_begin(request->start, size, USUAL_ROWS * maker.functions.count);
     add_functions(&maker, machine, start, start + size);
-    free(maker.functions);
+    free(maker.functions.at);
     if (!hand_over(request, &maker.rows, err))
         return false;
     if (!request->is_program || machine->signal_return.kind != ABI_UNWIND_SIGNAL)

@@ -15,5 +15,6 @@ struct tables_request {
     bool (*take)(const struct abi_unwind_table *table, struct error *err);
 };
 
-/* Code that has no sound CFI gets ABI_UNWIND_GUESS. It fails only if take() does. */
+/* Code that has no sound CFI gets ABI_UNWIND_GUESS. It fails if memory is short, or take() fails.
+ */
 bool tables_make(const struct tables_request *request, struct error *err);

@@ -4,12 +4,13 @@
  */
 #include "user/monitor/record/unwinding.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/alloc.h"
 #include "lib/base/executable.h"
 #include "user/monitor/core/backend.h"
+#include "user/monitor/core/monitor.h"
+#include "user/monitor/core/task_memory.h"
 #include "user/monitor/linux/libraries.h"
 #include "user/monitor/record/tables.h"
 
@@ -24,12 +25,25 @@ static uint64_t served_task; /* its ID */
 static bool keep(const struct abi_unwind_table *table, struct error *err)
 {
     (void)err;
-    APPEND(ready, ready_count).table = memcpy(xcalloc(1, table->bytes), table, table->bytes);
+    void *const copy = task_memory_map(table->bytes);
+    if (copy)
+        APPEND(ready, ready_count).table = memcpy(copy, table, table->bytes);
     return true;
 }
 
+static void release(struct abi_unwind_table *table)
+{
+    if (table)
+        munmap(table, table->bytes);
+}
+
+/* What fails here is tried again when it is mapped, and reported then. */
 static void make_ahead(struct abi_bytes file)
 {
+    struct error unused;
+    if (!executable_identify((const void *)file.address, file.size, monitor.arch,
+                             &(struct executable){0}, &unused))
+        return;
     const size_t first = ready_count;
     Elf64_Phdr segment;
     for (size_t i = 0; executable_segment((const void *)file.address, file.size, i, &segment); i++)
@@ -38,12 +52,12 @@ static void make_ahead(struct abi_bytes file)
                                                  .start = segment.p_vaddr,
                                                  .end = segment.p_vaddr + segment.p_filesz,
                                                  .take = keep},
-                        NULL);
+                        &unused);
     for (size_t i = first; i < ready_count; i++)
         ready[i].file = file.address;
 }
 
-/* The caller frees it. */
+/* The caller releases it. */
 static struct abi_unwind_table *take_ready(const struct task_module *module)
 {
     for (size_t i = 0; i < ready_count; i++) {
@@ -69,16 +83,17 @@ static void describe(struct task *task, const struct task_module *module)
     struct abi_unwind_table *const table = take_ready(module);
     struct error err;
     if (!(table ? backend->unwind_table(table, &err) : tables_make(&request, &err)))
-        task_note_once(task, "warning", "stacks will lack callers in %s: %s", module->path,
-                       err.text);
-    free(table);
+        task_note_once(task, "warning",
+                       "stacks will lack callers in %s: %s (--memory sizes a virtual machine)",
+                       module->path, err.text);
+    release(table);
 }
 
 static void drop_ready(struct task *task)
 {
     (void)task;
     while (ready_count)
-        free(ready[--ready_count].table);
+        release(ready[--ready_count].table);
 }
 
 void unwinding_begin(struct task *task)

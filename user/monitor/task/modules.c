@@ -82,6 +82,21 @@ void modules_log(const struct task *task, const struct task_module *module)
                          log_hex(module->end), "offset", log_hex(module->offset)));
 }
 
+void modules_drop_replaced(struct task *task)
+{
+    const struct task_module newest = task->modules[task->module_count - 1];
+    size_t kept = 1; /* the program */
+    for (size_t i = kept; i < task->module_count - 1; i++) {
+        const struct task_module old = task->modules[i];
+        if (newest.start <= old.start && old.end <= newest.end)
+            free(old.path);
+        else
+            task->modules[kept++] = old;
+    }
+    task->modules[kept] = newest;
+    task->module_count = kept + 1;
+}
+
 void modules_free(struct task *task)
 {
     while (task->module_count)

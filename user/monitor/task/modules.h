@@ -12,4 +12,7 @@ const struct task_module *modules_add(struct task *task, const char *path, struc
                                       uint64_t start, uint64_t end, uint64_t offset);
 
 void modules_log(const struct task *task, const struct task_module *module);
+/* Forgets the libraries that the newest covers, so that endless loading takes no more memory. */
+void modules_drop_replaced(struct task *task);
+
 void modules_free(struct task *task);

@@ -95,6 +95,7 @@ void task_add_module(struct task *task, const char *path, struct abi_bytes file,
     if (task->has_run)
         FOR_EACH_HOOK(task, mapped, task, module);
     modules_log(task, module);
+    modules_drop_replaced(task);
 }
 
 /* Returns how many of the hooks started. */
