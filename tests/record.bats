@@ -168,6 +168,21 @@ instructions() {
     none_lost
 }
 
+@test "a closed terminal ends a recording as Ctrl-C does, but not under nohup" {
+    for hangup in default-signal:stopped ignore-signal:timeout; do
+        rm -f baremeter.log
+        env "--${hangup%:*}=HUP" baremeter record -c 1000000 --timeout 1.5 builtin:spin 2>errors 3>&- &
+        until grep -qs '"progress"' baremeter.log; do
+            kill -0 $!
+            sleep 0.02
+        done
+        kill -HUP $!
+        wait $! || [[ $hangup == *timeout ]]
+        same "$(records exit .how)" "${hangup#*:}"
+        (($(profile .samples) > 300))
+    done
+}
+
 @test "threads go by their whole names, also when they share a CPU or change their names" {
     echo "record -c 10000 --name a-task-with-a-long-name $(program named_threads.c)
           record -c 10000 --task worker-number-2 $(program named_threads.c)

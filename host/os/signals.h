@@ -5,7 +5,7 @@
 
 void signals_catch(void);
 
-/* How often Ctrl-C or SIGTERM has come. The third kills, in case a pipe has us stuck. */
+/* How often Ctrl-C, SIGTERM or SIGHUP has come. The third kills, in case a pipe has us stuck. */
 int signals_interrupts(void);
 
 /* Nobody reads our output any more, as after `| head`. */
