@@ -22,6 +22,15 @@ boot() {
     [[ ! -s trace ]]
 }
 
+@test "a recording that reaches the deadline keeps its samples, and the next job runs" {
+    boot "end=reboot deadline=3 record -c 10000 wreck sleep; record -c 10000 wreck sleep 2"
+    same "$(records 'done' .status | xargs) $(records exit .how | xargs)" "1 0 stopped exited"
+    same "$(records exit 'select(.job == 1).ns / 1e9 | floor')" 3
+    holds "$(records note .text)" "wreck was still running at the deadline of 3 s"
+    same "$(records sampled 'select(.job == 1).taken > 0')" true
+    same "$(records samples 'select(.job == 1).count')" "$(records sampled 'select(.job == 1).taken')"
+}
+
 @test "a panic resets at once" {
     boot "deadline=1000 exec --ring 0 wreck panic"
     holds "$(tail -n 1 baremeter.log)" "panic: machine check"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/base/alloc.h"
-#include "lib/base/number.h"
+#include "user/monitor/console/deadline.h"
 #include "user/monitor/console/saving.h"
 #include "user/monitor/console/screen.h"
 #include "user/monitor/core/backend.h"
@@ -13,17 +13,7 @@
 
 #define PAGE_NS UINT64_C(10000000000)
 
-static uint64_t deadline_s;
 static bool only_on_screen;
-
-static bool set_deadline(const char *value, struct error *err)
-{
-    return (number_parse(value, &deadline_s) && deadline_s) ||
-           fail(err, "deadline= takes a whole number of seconds, not '%s'", value);
-}
-
-static const struct boot_key deadline_key = {.name = "deadline", .set = set_deadline};
-BOOT_KEY(deadline_key);
 
 static ssize_t write_everywhere(void *unused, const char *bytes, size_t size)
 {
@@ -42,18 +32,12 @@ FILE *outlets_open(void)
     return fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_everywhere});
 }
 
-static void restart_deadline(uint64_t seconds)
-{
-    if (deadline_s && backend->deadline)
-        backend->deadline(seconds);
-}
-
 void outlets_begin_job(uint64_t job, uint64_t jobs, const char *line)
 {
     screen_progress(job, jobs, line);
-    restart_deadline(deadline_s);
+    deadline_restart();
     saving_between_jobs();
-    restart_deadline(deadline_s);
+    deadline_restart();
 }
 
 static char *describe_serial(void)
@@ -70,7 +54,7 @@ void outlets_finish(void)
 {
     struct error result = {""};
     bool saved = false;
-    restart_deadline(deadline_s);
+    deadline_restart();
     if (saving_is_wanted()) {
         screen_results("Saving the log: leave the stick in.", false);
         saved = saving_finish(&result);
@@ -80,7 +64,7 @@ void outlets_finish(void)
     /* A UART may have no cable, unless a tool says by text=off that it reads there. */
     const bool has_port = machine_fact("baud");
     const bool at_risk = monitor.machine.screen_columns && !saved && (monitor.text || !has_port);
-    only_on_screen = at_risk && monitor.end != ABI_HALT && !deadline_s;
+    only_on_screen = at_risk && monitor.end != ABI_HALT && !deadline_seconds();
     if (only_on_screen && has_port)
         monitor_say("No log was saved, so the machine stays on until Enter is pressed here.");
     char *serial = describe_serial();
@@ -91,10 +75,8 @@ void outlets_finish(void)
     screen_results(sentence, at_risk && (only_on_screen || !has_port));
     free(sentence);
     free(serial);
-    if (monitor.end == ABI_HALT || monitor.afterwards) {
-        restart_deadline(0);
-        deadline_s = 0;
-    }
+    if (monitor.end == ABI_HALT || monitor.afterwards)
+        deadline_cancel();
 }
 
 /* Nobody may have a keyboard, so the pages turn by themselves. */

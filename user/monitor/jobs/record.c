@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "user/monitor/console/deadline.h"
 #include "user/monitor/core/monitor.h"
 #include "user/monitor/record/details.h"
 #include "user/monitor/record/hot_list.h"
@@ -19,6 +20,7 @@ struct recording {
     size_t count;
     uint64_t look_ns, looks;
     uint64_t reported; /* the samples that the last `progress` record told of */
+    bool overdue;
 };
 
 /* Of several events, one that cannot be had only costs a warning. */
@@ -38,6 +40,20 @@ static void on_resume(struct task *task)
 {
     const struct recording *const recording = task->context;
     task->run.park_after_ns = recording->look_ns;
+}
+
+/* A reset would lose the samples, which are still in memory. */
+static void on_pause(struct task *task)
+{
+    struct recording *const recording = task->context;
+    if (task->run.state >= ABI_EXITED || !deadline_has_passed())
+        return;
+    deadline_restart(); /* for the draining */
+    task->stop = recording->overdue = true;
+    monitor_note("error",
+                 "%s was still running at the deadline of %" PRIu64
+                 " s, and its profile ends there",
+                 task->name, deadline_seconds());
 }
 
 static void on_finish(struct task *task)
@@ -128,8 +144,11 @@ static bool open_samplers(struct recording *recording, const struct counter_plan
 
 static enum status sample(struct task *task, const struct counter_plan *plan, struct error *err)
 {
-    static const struct task_hooks hooks = {
-        .start = on_start, .resume = on_resume, .drain = on_drain, .finish = on_finish};
+    static const struct task_hooks hooks = {.start = on_start,
+                                            .resume = on_resume,
+                                            .pause = on_pause,
+                                            .drain = on_drain,
+                                            .finish = on_finish};
     struct hot_list *list = monitor.text ? hot_list_new(task) : NULL;
     struct recording recording = {0};
     task->hooks = &hooks;
@@ -141,7 +160,7 @@ static enum status sample(struct task *task, const struct counter_plan *plan, st
         sampler_close(recording.samplers[i]);
     if (list)
         hot_list_close(list);
-    return status;
+    return recording.overdue ? STATUS_FAILED : status;
 }
 
 static bool name_events(struct counter_plan *plan, const struct job *job, struct error *err)
@@ -154,6 +173,7 @@ static bool name_events(struct counter_plan *plan, const struct job *job, struct
 static enum status run(const struct job *job, struct error *err)
 {
     struct task task;
+    deadline_restart_with_grace();
     if (!task_init(&task, job, job->operands, err))
         return STATUS_REFUSED;
     struct counter_plan plan;
