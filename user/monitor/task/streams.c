@@ -11,8 +11,7 @@
 #define OUTPUT_BYTES    (64 << 10)
 #define MAX_PLAIN_BYTES 200 /* longer output is shorter compressed */
 #define MAX_LINE_BYTES  (16 << 20)
-#define GRANTED_BYTES   (256 << 10) /* a buffer of this size comes out of the monitor's own memory \
-                                     */
+#define GRANTED_BYTES   (256 << 10) /* a buffer may take so much of the monitor's own */
 
 REGISTRY(channel_verbs, channel_verb);
 
