@@ -10,7 +10,7 @@ $(FUZZ)/kernel/%.S.o: %.S
 
 $(FUZZ)/unwind: $(FUZZ)/kernel/arch/x86_64/pmu/shortcut_unwind.S.o \
 	$(call fuzzed,kernel,tests/fuzz/kernel/unwind.c kernel/pmu/unwind.c) \
-	$(call fuzzed,hosted,lib/base/alloc.c $(addprefix user/monitor/record/,cfi.c cfi_states.c rows.c rules.c tables.c))
+	$(call fuzzed,hosted,lib/base/alloc.c lib/base/error.c $(addprefix user/monitor/record/,cfi.c cfi_states.c rows.c rules.c tables.c))
 
 # Tracing the making of the stack would take most of the time.
 $(call fuzzed,kernel,tests/fuzz/kernel/unwind.c): FUZZ_COVERAGE :=
