@@ -10,14 +10,15 @@ RIG_SOURCES := tests/files/rig.c $(filter-out %/window.c,$(wildcard user/monitor
 		identity.c input.c libraries.c loader.c locks.c made_up.c made_up_machine.c made_up_process.c \
 		open.c opened.c process.c status_calls.c threads.c transfers.c) \
 	$(addprefix host/files/,input.c keep.c server.c view.c) host/plan/command.c \
-	host/plan/surroundings.c $(addprefix host/os/,signals.c system.c write_all.c)
+	host/plan/surroundings.c host/symbols/cache.c host/symbols/elf_file.c \
+	$(addprefix host/os/,directories.c signals.c system.c write_all.c)
 
 $(BUILD)/unit/files: $(patsubst %.c,$(BUILD)/sanitized/%.o,$(RIG_SOURCES) lib/commands/exec.c \
 	user/monitor/linux/x86_64/opcodes.c)
 $(BUILD)/unit/files: UNIT_LIBS += $(BUILD)/sanitized/units.a $(HOST_LIBS)
 
 $(addprefix $(FUZZ)/,paths loader requests): $(FUZZ)/%: $(FUZZ)/hosted/tests/fuzz/%.o $(FUZZED_LIB) \
-	$(call fuzzed,hosted,$(RIG_SOURCES) host/os/directories.c)
+	$(call fuzzed,hosted,$(RIG_SOURCES))
 
 RIG_CALLS := $(addsuffix /user/monitor/linux/calls.o,$(BUILD)/sanitized $(FUZZ)/hosted)
 $(RIG_CALLS): | $(OUT)/monitor/system_calls.h

@@ -131,15 +131,25 @@ known_totals() {
     same "$(profile '[.functions[:2][] | .name + ".so" == .module and .self > 250] | all')" true
 }
 
+@test "a library under --root keeps its names" {
+    mkdir -p root/opt
+    x86_64-linux-gnu-gcc -O2 -shared -fPIC -DNAME=rooted -Wl,--build-id=uuid "$ROOT/tests/programs/plugins.c" \
+        -o root/opt/plugin.so
+    x86_64-linux-gnu-gcc -O2 "$ROOT/tests/programs/plugins.c" -o plugins
+    baremeter record -g --root root ./plugins /opt/plugin.so
+    rm -r root
+    same "$(stacks ';run;')" 'plugins;main;run;rooted'
+}
+
 @test "a table that memory cannot hold costs its library's callers, and not the job" {
     # 600,000 rows of 20 bytes
     printf '%s\n' '.globl run; run: .cfi_startproc; .rept 300000' 'push %rax; .cfi_adjust_cfa_offset 8' \
         'pop %rax; .cfi_adjust_cfa_offset -8' '.endr; ret; .cfi_endproc' |
         x86_64-linux-gnu-gcc -shared -Wl,-z,noexecstack -xassembler - -o large.so
     x86_64-linux-gnu-gcc -O2 "$ROOT/tests/programs/plugins.c" -o plugins
-    run -0 --separate-stderr baremeter run --memory 40M - <<<'record -g ./plugins ./large.so
+    run -0 baremeter run --memory 40M - <<<'record -g ./plugins ./large.so
         record -g --env LD_PRELOAD=./large.so ./plugins ./large.so'
-    same "$(grep -c 'stacks will lack callers in .*large.so: no memory' <<<"$stderr")" 2
+    same "$(grep -c 'stacks will lack callers in .*large.so: no memory' <<<"$output")" 2
 }
 
 @test "libraries that take turns in one place use no more memory for their tables" {

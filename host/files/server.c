@@ -134,6 +134,7 @@ static struct file_reply read_file(struct file_server *server, const char *path)
     close(fd);
     if (!reply.error) {
         file_view_add_needs(server->view, reply.bytes);
+        file_view_keep_symbols(server->view, reply.bytes);
         g_tree_insert(server->given, g_strdup(path),
                       GSIZE_TO_POINTER(g_bytes_get_size(reply.bytes)));
     }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "host/plan/surroundings.h"
+#include "host/symbols/cache.h"
 #include "lib/base/executable.h"
 #include "lib/job/options.h"
 
@@ -40,6 +41,15 @@ void file_view_add_needs(struct file_view *view, GBytes *file)
     g_autofree const char **needed = executable_dynamic_texts(bytes, size, DT_NEEDED);
     for (const char **name = needed; *name; name++)
         add_library(view, *name);
+}
+
+void file_view_keep_symbols(const struct file_view *view, GBytes *file)
+{
+    size_t size;
+    const void *bytes = g_bytes_get_data(file, &size);
+    struct error unused;
+    if (view->root && executable_identify(bytes, size, NULL, &(struct executable){0}, &unused))
+        symbols_remember_bytes(bytes, size, &unused);
 }
 
 static void grant(struct file_view *view, const struct plan *plan, const char *name, char *real)

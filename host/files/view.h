@@ -18,3 +18,6 @@ bool file_view_lists(const struct file_view *view, const char *path);
 
 /* The task has read this file, so it may need the libraries that the file names. */
 void file_view_add_needs(struct file_view *view, GBytes *file);
+
+/* Under --root, a report would not find a library at the path that the log has. */
+void file_view_keep_symbols(const struct file_view *view, GBytes *file);
