@@ -1,5 +1,4 @@
-/* The boot option deadline=: the machine resets if a job takes longer. Without it these do nothing.
- */
+/* The boot option deadline=, if given: the machine resets when a job takes longer. */
 #pragma once
 
 #include <stdbool.h>
