@@ -21,7 +21,7 @@ $(BUILD)/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(BUILD)/sanitized/units.a
 	$(Q)$(CC) $(SANITIZE) $^ $(UNIT_LIBS) -o $@
 
 .PHONY: test test-slow test-products lint format
-test-products: $(PRODUCTS) $(TEST_PRODUCTS) $(UNIT_TESTS)
+test-products: products $(TEST_PRODUCTS) $(UNIT_TESTS)
 	@:
 
 test: ## set up, build and run the tests
