@@ -41,9 +41,10 @@ agree_on_precise_branches() {
     same "$(ours '.functions[].name' -e branches:upp -c 1008)" "back coin leaf turn"
 }
 
-# agree_on_loads LATENCIES
+# agree_on_loads LATENCIES: the commonest of each load, since Linux's own work may evict its line.
 agree_on_loads() {
-    same "$(found data | awk '$NF ~ /^(far_load|near_load|leaf)$/ { print $NF ":" $(NF - 2) }' | sort -u | xargs)" "$1"
+    same "$(found data | awk '$NF ~ /^(far_load|near_load|leaf)$/ { print $NF ":" $(NF - 2) }' |
+        sort | uniq -c | sort -rn | awk '{ split($2, load, ":") } !seen[load[1]]++ { print $2 }' | sort | xargs)" "$1"
     same "$(found data | awk '$NF == "near_load" { print $1 }' | sort -u)" \
         "$(nm mixed_loop | sed -n 's/^0*\(.*\) b cell$/\1/p')"
     same "$(ours '.details.accesses[] | select(.code.module == "mixed_loop" and .access == "load") |
@@ -75,7 +76,9 @@ agree_on_watts() {
     agree_on_watts "8 16 2"
 
     baremeter stat --target "emulator:$part" --td-level 1 ./mixed_loop 2>/dev/null
-    same "$(paste <(found topdown | tail -n 4 | cut -d, -f6) \
+    # Linux's runs do not repeat exactly, so its middle one of three counts.
+    found topdown
+    same "$(paste <(found topdown | sort -n | sed -n 2p | tr ' ' '\n') \
         <(records result '.values[] | select(.unit == "percent").value') |
         awk 'NF == 2 && ($1 - $2) ^ 2 < 0.25 { n++ } END { print n }')" 4
 }

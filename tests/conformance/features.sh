@@ -18,8 +18,10 @@ else
     record data ip,sym,addr,weight -d -W -e "$loads"
 fi
 if [ -e /sys/devices/cpu/events/slots ]; then
-    perf stat -x, -e '{slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound}:u' \
-        ./mixed_loop 2>&1 | sed 's/^/topdown /'
+    for _ in 1 2 3; do
+        perf stat -x, -e '{slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound}:u' \
+            ./mixed_loop 2>&1 | tail -n 4 | cut -d, -f6 | xargs echo topdown
+    done
 fi
 if insmod rapl.ko; then
     for domain in /sys/devices/power/events/energy-*.unit; do
