@@ -18,7 +18,7 @@ int main(void)
 {
     read_all();
     for (uint64_t turn = 0; turn < TURNS; turn++)
-        __asm__ volatile("");
+        __asm__ volatile("nop; nop"); /* however far the compiler unrolls the loop */
     read_all();
     return 0;
 }
