@@ -61,6 +61,15 @@ END
     same "$(tr -d '%-{\n' <tty.sent | wc -c)" 0
 }
 
+@test "each of two commands to one boot gets its stacks" {
+    boot 0
+    tree=$(program call_tree.c -fomit-frame-pointer -Wl,--eh-frame-hdr)
+    for _ in 1 2; do
+        baremeter record --target serial:tty -g -c 10000 "$tree" 200
+        holds "$(baremeter report --format folded)" 'call_tree;main;descend;descend;'
+    done
+}
+
 @test "a task gets the file that it opens and no other, and --keep brings one back" {
     boot 0
     printf 0123456789 >given && echo private >beside

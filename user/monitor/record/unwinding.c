@@ -20,8 +20,6 @@ static struct ready {
 } * ready;
 static size_t ready_count;
 
-static uint64_t served_task; /* its ID */
-
 static bool keep(const struct abi_unwind_table *table, struct error *err)
 {
     (void)err;
@@ -75,7 +73,7 @@ static struct abi_unwind_table *take_ready(const struct task_module *module)
 
 static void describe(struct task *task, const struct task_module *module)
 {
-    if (task->id != served_task)
+    if (!task->has_tables)
         return;
     const struct tables_request request = {
         module->file,         module->base, module->start, module->end, module == task->modules,
@@ -98,9 +96,9 @@ static void drop_ready(struct task *task)
 
 void unwinding_begin(struct task *task)
 {
-    if (task->id == served_task || !backend->unwind_table)
+    if (task->has_tables || !backend->unwind_table)
         return;
-    served_task = task->id;
+    task->has_tables = true;
     drop_ready(task); /* of a task that failed to start */
     for (size_t i = 0; i < task->module_count; i++)
         describe(task, &task->modules[i]);

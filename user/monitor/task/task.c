@@ -147,7 +147,7 @@ static void log_task(struct task *task, const struct executable *executable)
 static enum status supervise(struct task *task, struct error *err)
 {
     task->run = (struct abi_run){.state = ABI_PARKED};
-    task->stop = task->refused = task->has_run = false;
+    task->stop = task->refused = task->has_run = task->has_tables = false;
     if (!backend->host)
         process_list_code(0, UINT64_MAX);
     size_t started = start_hooks(task, err);

@@ -64,7 +64,8 @@ struct task {
     struct abi_run run;   /* the latest; the final one in finish() and after */
     bool stop; /* a hook sets it: the job has all that it wants, and the task ends well */
     bool has_run;
-    bool refused; /* start() sets it when it fails because of bad input */
+    bool has_tables; /* the kernel gets an unwind table for each of its modules */
+    bool refused;    /* start() sets it when it fails because of bad input */
     /* While it runs: the program, its dynamic loader, then its libraries as they were mapped. A
      * later one replaces any that it overlaps. The array moves as it grows. */
     struct task_module *modules;
