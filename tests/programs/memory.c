@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CHANNEL_FD 255
+#include "abi.h"
 
 static volatile int sum;
 
@@ -28,7 +28,7 @@ static void flood(size_t length)
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (i + 1) % length ? 'x' : '\n';
     for (int i = 0; i < 1024; i++)
-        sum += write(CHANNEL_FD, text, sizeof text) > 0;
+        sum += write(ABI_CHANNEL_FD, text, sizeof text) > 0;
 }
 
 /* Each descriptor would hold a long text. */
